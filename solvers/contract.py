@@ -1,0 +1,110 @@
+"""What a sweep asks of any solver, built in or a user's own, and what it gets back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .parameters import Budget, Parameter, PerQueen, Value
+
+STATUSES = ("solved", "stuck", "capped", "timeout")
+SOLVED, STUCK, CAPPED, TIMEOUT = range(4)
+
+# The cells of a `live` array, through which another thread or process watches a batch and can stop it.
+# STARTED is the current run's start by `time.perf_counter_ns`, and 0 until the first run begins.
+STOP, SEED, STARTED, ITERATIONS, EVALUATIONS, RESTARTS, BEST_COST = range(7)
+LIVE_CELLS = 16
+
+
+def new_live() -> NDArray[np.int64]:
+    return np.zeros(LIVE_CELLS, np.int64)
+
+
+class Request(NamedTuple):
+    """A batch to run: one configuration and some seeds."""
+
+    n: int
+    params: Mapping[str, Value]
+    """Every parameter, resolved and valid; no budgets."""
+    budget: Budget
+    seeds: NDArray[np.int64]
+    traced: int = 0
+    """How many of the seeds, from the first, leave a trace."""
+    seconds: float = float("inf")
+    """No run but the first begins once the batch has taken this long."""
+
+
+class Failure(NamedTuple):
+    """A run that raised or crashed, with what it had spent by then."""
+
+    seed: int
+    error: str
+    traceback: str
+    iterations: int = 0
+    evaluations: int = 0
+    seconds: float = 0.0
+
+
+@dataclass
+class Batch:
+    """The runs that ended, an entry each in the order asked. Seeds without an entry or a failure are still to do."""
+
+    seeds: NDArray[np.int64]
+    status: NDArray[np.int8]
+    """Indices into STATUSES."""
+    iterations: NDArray[np.int64]
+    evaluations: NDArray[np.int64]
+    restarts: NDArray[np.int64]
+    best_cost: NDArray[np.int64]
+    """-1 where a run ended without costing any board."""
+    seconds: NDArray[np.float64]
+    solutions: NDArray[np.integer]
+    """A row of n columns for each solved run."""
+    traces: NDArray[np.int64]
+    """Rows of (seed, iteration, evaluations, best_cost): at the start, at each improvement and at the end."""
+    metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
+    """NaN where a run did not record that number."""
+    failure: Failure | None = None
+    boards: NDArray[np.integer] | None = None
+    """The last run's final state, a board per row: its population, best first, or its one board."""
+
+
+class Solver(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the results for a seed do."""
+        ...
+
+    @property
+    def source(self) -> str:
+        """Where the algorithm comes from, in a line."""
+        ...
+
+    @property
+    def iteration(self) -> str:
+        """What one iteration is, in a few words."""
+        ...
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]: ...
+
+    @property
+    def default_budget(self) -> Mapping[str, int | PerQueen]:
+        """Fields of `Budget`, which apply when a sweep gives none."""
+        ...
+
+    def prepare(self, n: int, params: Mapping[str, Value]) -> None:
+        """Compile or load whatever `run` would otherwise have to, for this configuration. Cheap when repeated."""
+        ...
+
+    def run(self, request: Request, live: NDArray[np.int64] | None = None) -> Batch:
+        """Run a batch; safe to call from several threads at once.
+
+        Setting `live[STOP]` makes it return within half a second, with the runs that had ended.
+        """
+        ...

@@ -1,0 +1,45 @@
+"""A solver's parameters and budgets, each declared once: validation, help and docs all read these records."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class PerQueen:
+    """A multiple of the board size, written `4n`."""
+
+    factor: int | Decimal
+
+    def __str__(self) -> str:
+        return f"{self.factor}n"
+
+
+Value = int | float | bool | str | None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type[int] | type[float] | type[bool] | type[str]
+    default: Value | PerQueen
+    help: str = ""
+    low: float | None = None
+    """The least value allowed."""
+    high: float | None = None
+    """The greatest value allowed."""
+    at_most: str | None = None
+    """Another parameter of the same solver, which this one may not exceed."""
+    choices: tuple[str, ...] = ()
+    optional: bool = False
+    """Whether `none` is allowed."""
+    required: bool = False
+    """Whether a sweep must give a value, `default` being meaningless."""
+
+
+class Budget(NamedTuple):
+    """What one run may spend; None is no limit."""
+
+    max_iterations: int | None = None
+    max_evaluations: int | None = None
+    max_seconds: float | None = None
