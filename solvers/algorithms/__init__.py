@@ -1,0 +1,1 @@
+"""One file for each solver, always in the same order: source, parameters, search."""

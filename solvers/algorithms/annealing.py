@@ -1,0 +1,50 @@
+"""Simulated annealing, with geometric cooling down to a floor."""
+
+import math
+
+from ..neighbourhood import NEIGHBOURHOOD, accept, propose, start
+from ..toolkit import Board, CompiledSolver, Parameter, Params, Run, kernel, record, running, uniform
+
+SOURCE = "Kirkpatrick, Gelatt and Vecchi, Science 220, 1983"
+
+PARAMETERS = (
+    NEIGHBOURHOOD,
+    Parameter("temperature", float, 1.0, "the temperature of the first proposal", low=0),
+    Parameter("cooling", float, 0.995, "what each proposal multiplies the temperature by", low=0, high=1),
+    Parameter("min_temperature", float, 0.1, "the temperature never falls below this", low=0),
+)
+
+FROZEN = 1e-9
+"""As good as zero, for no increase is ever accepted, but safe to divide by."""
+
+
+@kernel
+def search(run: Run, params: Params, board: Board) -> None:
+    floor = max(params.min_temperature, FROZEN)
+    temperature = max(params.temperature, floor)
+    cost = start(run, board, params.neighbourhood)
+    while running(run, 2):
+        row, target, change = propose(run, board, params.neighbourhood)
+        if change <= 0 or tolerated(run, change / temperature):
+            accept(board, params.neighbourhood, row, target)
+            cost += change
+            record(run, cost, board.queens)
+        if temperature > floor:
+            temperature = max(temperature * params.cooling, floor)
+
+
+@kernel
+def tolerated(run: Run, x: float) -> bool:
+    """True with probability exp(-x). As exp(x) > 1 + x + x^2 / 2, most refusals need no exponential."""
+    drawn = uniform(run)
+    return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
+
+
+solver = CompiledSolver(
+    name="annealing",
+    source=SOURCE,
+    iteration="one proposal",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 1_000_000},
+    search=search,
+)

@@ -1,0 +1,41 @@
+"""First-choice hill climbing: take the first random neighbour that is no worse."""
+
+from ..neighbourhood import NEIGHBOURHOOD, accept, propose, start
+from ..run import Run, record, restart, running
+from ..toolkit import MAX_RESTARTS, Board, CompiledSolver, Parameter, Params, PerQueen, kernel
+
+SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
+
+PARAMETERS = (
+    NEIGHBOURHOOD,
+    Parameter("accept_equal", bool, True, "whether a board of equal cost is accepted"),
+    Parameter("patience", int, PerQueen(1000), "proposals in a row with no lower cost that make a dead end", low=1),
+    MAX_RESTARTS,
+)
+
+
+@kernel
+def search(run: Run, params: Params, board: Board) -> None:
+    refused_from = 1 if params.accept_equal else 0
+    while True:
+        cost, fruitless = start(run, board, params.neighbourhood), 0
+        while running(run, 2) and fruitless < params.patience:
+            row, target, change = propose(run, board, params.neighbourhood)
+            fruitless += 1
+            if change < refused_from:
+                accept(board, params.neighbourhood, row, target)
+                cost += change
+                fruitless = 0 if change < 0 else fruitless
+                record(run, cost, board.queens)
+        if not restart(run, params.max_restarts):
+            return
+
+
+solver = CompiledSolver(
+    name="first-choice",
+    source=SOURCE,
+    iteration="one proposal",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 1_000_000},
+    search=search,
+)

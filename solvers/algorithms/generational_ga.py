@@ -1,0 +1,123 @@
+"""A generational genetic algorithm: the better half breeds in pairs, and its children replace the worse half."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..board import fill, permutation_cost
+from ..crossover import cross, draw_cuts
+from ..draws import below, segment
+from ..mutation import SWAP, mutate
+from ..population import Population, genes_in, new_population, populate, shared_parameters
+from ..ranking import Ranks, new_ranks, reset_ranks, sort_ranks
+from ..toolkit import Cells, CompiledSolver, Parameter, Params, Run, interrupted, kernel, record, running
+
+SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'
+
+POPULATION, CROSSOVER, MUTATION = shared_parameters(least_population=4, crossover="merge")
+PARAMETERS = (
+    POPULATION,
+    Parameter("gene_mutation_rate", float, 0.005, "mutations per gene in each generation", low=0, high=1),
+    CROSSOVER,
+    MUTATION,
+)
+
+
+class Buffers(NamedTuple):
+    population: Population
+    ranks: Ranks
+    changed: Cells
+    """By member: whether it must be costed again."""
+    to_cost: Cells
+    mutations: int
+    """In each generation."""
+
+
+def allocate(n: int, params: Params) -> Buffers:
+    size = params.population
+    population = new_population(n, size)
+    rate = Fraction(str(params.gene_mutation_rate))  # in binary, 0.29 * 100 would round down to 28
+    mutations = int(rate * (size - 1) * n) + 1 if rate else 0
+    return Buffers(population, new_ranks(population), np.zeros(size, np.uint8), np.zeros(size, np.int64), mutations)
+
+
+def ranked(buffers: Buffers) -> NDArray[np.integer]:
+    return buffers.population.genes[buffers.ranks.members, :-1]
+
+
+@kernel
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    population, ranks = buffers.population, buffers.ranks
+    if not populate(run, population):
+        return
+    reset_ranks(population, ranks)
+    while True:
+        sort_ranks(population, ranks)
+        record(run, population.costs[ranks.members[0]], genes_in(population, ranks.members[0]))
+        if not running(run, population.size):
+            return
+        fill(buffers.changed, population.size, 0)
+        if not (breed(run, params, buffers) and mutate_some(run, params, buffers) and cost_changed(run, buffers)):
+            return
+        run.iterations += 1
+        run.evaluations += population.size
+
+
+# Each step of a generation returns False if it was interrupted.
+
+
+@kernel
+def breed(run: Run, params: Params, buffers: Buffers) -> bool:
+    population, members = buffers.population, buffers.ranks.members
+    cuts = 0, 0
+    for rank in range(population.size // 4 * 2):
+        if interrupted(run, run.n):
+            return False
+        if rank & 1 == 0:
+            cuts = draw_cuts(run, params.crossover)
+        child = members[population.size // 2 + rank]
+        first, second = genes_in(population, members[rank]), genes_in(population, members[rank ^ 1])
+        cross(run, params.crossover, cuts, first, second, genes_in(population, child), population.marks)
+        buffers.changed[child] = 1
+    return True
+
+
+@kernel
+def mutate_some(run: Run, params: Params, buffers: Buffers) -> bool:
+    population = buffers.population
+    for _ in range(buffers.mutations):
+        if interrupted(run, 2 if params.mutation == SWAP else run.n):
+            return False
+        member = buffers.ranks.members[1 + below(run, population.size - 1)]
+        low, high = segment(run)
+        mutate(run, params.mutation, genes_in(population, member), low, high)
+        buffers.changed[member] = 1
+    return True
+
+
+@kernel
+def cost_changed(run: Run, buffers: Buffers) -> bool:
+    population, count = buffers.population, 0
+    for member in range(population.size):  # listing them first avoids a branch that cannot be predicted
+        buffers.to_cost[count] = member
+        count += buffers.changed[member]
+    for index in range(count):
+        if interrupted(run, run.n):
+            return False
+        member = buffers.to_cost[index]
+        population.costs[member] = permutation_cost(population.counter, genes_in(population, member))
+    return True
+
+
+solver = CompiledSolver(
+    name="generational-ga",
+    source=SOURCE,
+    iteration="one generation",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 10_000},
+    search=search,
+    allocate=allocate,
+    boards=ranked,
+)

@@ -1,0 +1,83 @@
+"""Min-conflicts repair: a greedy start, then one attacked queen at a time goes to a least attacked column."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..board import Board, attackers, attacks, clear, enumerate_into, narrowest, new_board, place
+from ..draws import below, draw_next
+from ..scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie, reseat
+from ..toolkit import Cells, CompiledSolver, Params, PerQueen, Run, interrupted, kernel, record, running
+
+SOURCE = "Minton, Johnston, Philips and Laird, as Russell and Norvig give it"
+
+
+class Buffers(NamedTuple):
+    board: Board
+    ties: Ties
+    candidates: Cells
+    """During the start: all the empty columns, and a few others."""
+
+
+@kernel
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    board, ties, _ = buffers
+    cost = start_greedily(run, buffers)
+    if cost < 0:
+        return
+    record(run, cost, board.queens)
+    while running(run, run.n):
+        cost += reseat(run, board, ties, attacked_row(run, board), 1)
+        run.iterations += 1
+        record(run, cost, board.queens)
+
+
+@kernel
+def attacked_row(run: Run, board: Board) -> int:
+    """At least two queens are attacked, so drawing until one is found beats listing them."""
+    while True:
+        row = below(run, run.n)
+        if attackers(board, row):
+            return row
+
+
+@kernel
+def start_greedily(run: Run, buffers: Buffers) -> int:
+    """Put each queen where the fewest earlier ones attack her. Returns the cost, or -1 if interrupted."""
+    board, ties, candidates = buffers
+    clear(board)
+    enumerate_into(candidates, run.n)
+    cost, remaining = 0, run.n
+    for row in range(run.n):
+        column = take_unattacked(run, board, row, candidates, remaining)
+        if interrupted(run, 16 if column >= 0 else run.n):
+            return -1
+        if column >= 0:
+            remaining -= 1
+        else:
+            count = gather_ties(board, ties, row, -1, fewest_attacks(board, ties, row, -1))
+            column = nth_tie(ties, below(run, count))
+        cost += place(board, row, column)
+        run.evaluations += run.n
+    return cost
+
+
+@kernel
+def take_unattacked(run: Run, board: Board, row: int, candidates: Cells, count: int) -> int:
+    """Try the candidates in random order; remove and return the first that is unattacked in this row, or -1."""
+    for tried in range(count):
+        column = draw_next(run, candidates, tried, count)
+        if attacks(board, row, column) == 0:
+            candidates[tried] = candidates[count - 1]
+            return column
+    return -1
+
+
+solver = CompiledSolver(
+    name="min-conflicts",
+    source=SOURCE,
+    iteration="one attacked queen lifted and put down",
+    default_budget={"max_iterations": PerQueen(100)},
+    search=search,
+    allocate=lambda n, params: Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n))),
+)

@@ -1,0 +1,88 @@
+"""Steepest-ascent hill climbing: the best of all moves of one queen."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..board import Board, attackers, move, new_board, start_scattered
+from ..draws import below
+from ..native import Cells, kernel
+from ..native.primitives import select
+from ..run import NO_LIMIT, Run, interrupted, record, restart, running
+from ..scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie
+from ..toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params
+
+SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
+
+PARAMETERS = (Parameter("sideways", int, 0, "moves to an equal cost allowed in a row", low=0), MAX_RESTARTS)
+
+
+class Buffers(NamedTuple):
+    board: Board
+    ties: Ties
+    changes: Cells
+    """By row: the least that a move there adds to the cost."""
+    moves: Cells
+    """By row: how many moves add that."""
+
+
+@kernel
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    board = buffers.board
+    while True:
+        cost, sideways = start_scattered(run, board), 0
+        while running(run, 1):
+            change = scan_moves(run, buffers)
+            if change > 0 or (change == 0 and sideways >= params.sideways):
+                break
+            row, column = draw_move(run, buffers, change)
+            move(board, row, column)
+            cost += change
+            sideways = sideways + 1 if change == 0 else 0
+            run.iterations += 1
+            record(run, cost, board.queens)
+        if not restart(run, params.max_restarts):
+            return
+
+
+@kernel
+def scan_moves(run: Run, buffers: Buffers) -> int:
+    """The least that any move adds to the cost; NO_LIMIT if interrupted, after which no restart is granted."""
+    board, ties, changes, moves = buffers
+    least = NO_LIMIT
+    for row in range(run.n):
+        if interrupted(run, run.n):
+            return NO_LIMIT
+        own = board.queens[row]
+        fewest = fewest_attacks(board, ties, row, own)
+        changes[row] = change = fewest - attackers(board, row)
+        moves[row] = gather_ties(board, ties, row, own, fewest)
+        least = min(least, change)
+        run.evaluations += run.n - 1
+    return least
+
+
+@kernel
+def draw_move(run: Run, buffers: Buffers, change: int) -> tuple[int, int]:
+    """The row and column of any of the moves that add `change`, each as likely as the next."""
+    board, ties, changes, moves = buffers
+    total = 0
+    for row in range(run.n):
+        total += select(changes[row] == change, moves[row], 0)
+        moves[row] = total
+    drawn, chosen = below(run, total), 0
+    for row in range(run.n):
+        chosen += moves[row] <= drawn
+    gather_ties(board, ties, chosen, board.queens[chosen], attackers(board, chosen) + change)
+    return chosen, nth_tie(ties, moves[chosen] - 1 - drawn)
+
+
+solver = CompiledSolver(
+    name="steepest",
+    source=SOURCE,
+    iteration="one move made",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 10_000},
+    search=search,
+    allocate=lambda n, params: Buffers(new_board(n), new_ties(n), np.zeros(n, np.int64), np.zeros(n, np.int64)),
+)

@@ -1,0 +1,33 @@
+"""All that a compiled solver of one's own needs. docs/solvers.md shows how it is used."""
+
+from .board import (
+    Board,
+    attackers,
+    attacks,
+    clear,
+    move,
+    move_change,
+    new_board,
+    permutation_cost,
+    place,
+    start_permuted,
+    start_scattered,
+    swap,
+    swap_change,
+)
+from .compiled import CompiledSolver, Params
+from .draws import below, other_than, permute, shuffle, uniform
+from .native import Cells, kernel
+from .parameters import Parameter, PerQueen
+from .run import NO_LIMIT, Run, interrupted, note, record, restart, running
+
+MAX_RESTARTS = Parameter(
+    "max_restarts", int, None, "fresh starts allowed after the first; 0 gives a single climb", low=0, optional=True
+)
+
+__all__ = [
+    "MAX_RESTARTS", "NO_LIMIT", "Board", "Cells", "CompiledSolver", "Parameter", "Params", "PerQueen", "Run",
+    "attackers", "attacks", "below", "clear", "interrupted", "kernel", "move", "move_change", "new_board", "note",
+    "other_than", "permutation_cost", "permute", "place", "record", "restart", "running", "shuffle",
+    "start_permuted", "start_scattered", "swap", "swap_change", "uniform",
+]  # fmt: skip
