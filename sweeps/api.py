@@ -1,0 +1,169 @@
+"""Running a sweep and reading its results, from Python. The commands are thin calls of these and their parts."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute
+
+from .. import analysis, solvers
+from . import results
+from .blocks import Overrides, as_toml
+from .engines.engine import Placement
+from .errors import BadInput, SweepError
+from .notes import note
+from .plan import make_plan
+from .results import Results
+from .runner import carry_out, folder_for
+from .spread import metric_names, parameter_columns, spread
+from .store import schema
+from .store.manifest import Entry
+from .sweep import SweepLike, as_sweep, folder_name
+
+Folders = str | Path
+
+
+def run(
+    sweep: SweepLike = "articles",
+    *,
+    out: str | Path | None = None,
+    n: Any = None,
+    seeds: Any = None,
+    engine: str = "auto",
+    workers: int | None = None,
+    address: str | None = None,
+    report: bool = False,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Run what the folder `out` (default `results/NAME`) lacks of a sweep, and return its runs, as `load` does.
+
+    `sweep` is a TOML file, a preset's name, a dict or a `Sweep`; `n` and `seeds` override its own. Runs that raise
+    come back with the status "failed"; if no run did anything else, this raises `SweepError` with a traceback.
+    """
+    placement = Placement(engine, workers, address)
+    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds))
+    for text in plan.notes:
+        note(text)
+    folder = folder_for(plan, out)
+    carry_out(plan, folder, placement, note if progress else lambda _: None, progress)
+    found = results.read_just(folder, plan.requests, whole=True)
+    if report:
+        write_report(found)
+    if len(found.failed) and not len(found.table):
+        raise SweepError(describe_failures(found))
+    if len(found.failed):
+        note(describe_failures(found))
+    return spread_frame(found)
+
+
+def load(*folders: Folders, where: Sequence[str] = (), all_versions: bool = False) -> pd.DataFrame:
+    """A row per run, by configuration and seed, with a column for each parameter and metric.
+
+    Runs that raised have the status "failed". In an unfinished sweep, `waiting` marks the rows past a configuration's
+    first pending seed, which statistics leave out. `where` takes conditions such as "n=8..20". Of each solver only the
+    version last run is given, unless `all_versions`.
+    """
+    found = results.read(folders, where, all_versions, whole=True)
+    for text in found.notes:
+        note(text)
+    return spread_frame(found)
+
+
+def load_traces(*folders: Folders, where: Sequence[str] = (), all_versions: bool = False) -> pd.DataFrame:
+    """The best cost at the start, at each improvement and at the end, of each configuration's first 100 seeds."""
+    return results.read(folders, where, all_versions).traces()
+
+
+def load_failures(*folders: Folders, where: Sequence[str] = (), all_versions: bool = False) -> pd.DataFrame:
+    """The runs that raised or crashed, with their tracebacks."""
+    return results.read(folders, where, all_versions).failures()
+
+
+def status(*folders: Folders, all_versions: bool = False) -> pd.DataFrame:
+    """A row per configuration: how many runs were `requested`, and are `done`, `missing` and `failed`."""
+    return results.read(folders, (), all_versions).status()
+
+
+def report(
+    *folders: Folders, out: str | Path | None = None, where: Sequence[str] = (), all_versions: bool = False
+) -> Path:
+    """Write the report on some folders to `out` (default `report/` in the first), and return its page."""
+    return write_report(results.read(folders, where, all_versions), out)
+
+
+def write_report(found: Results, out: str | Path | None = None) -> Path:
+    with writing_report(found.folders[0].path / "report" if out is None else Path(out).expanduser()) as place:
+        return analysis.report(
+            found.runs(),
+            place,
+            title=", ".join(dict.fromkeys(entry.name for entry in found.sweeps)),
+            traces=found.traces(),
+            failures=found.failures(),
+            missing=found.missing,
+            own_counts=_own_counts(found),
+            notes=found.notes,
+            commands=list(dict.fromkeys(map(reproducing_command, found.sweeps))),
+            versions=versions_behind(found.sweeps),
+        )
+
+
+@contextmanager
+def writing_report(out: Path) -> Iterator[Path]:
+    try:
+        yield out
+    except FileExistsError as error:
+        raise BadInput(str(error)) from None
+    except OSError as error:
+        raise SweepError(f"cannot write the report in {out}: {error.strerror or error}") from None
+
+
+def reproducing_command(entry: Entry) -> str:
+    file = folder_name(entry.name).replace(" ", "-") + ".toml"
+    return entry.command or f"cat > {file} <<'END'\n{as_toml(entry.name, entry.solver)}END\nqueensweep run {file}"
+
+
+def versions_behind(sweeps: Sequence[Entry]) -> dict[str, str]:
+    """What ran the sweeps, and what analysed them."""
+    seen: dict[str, dict[str, None]] = {}
+    for entry in sweeps:
+        for name, value in (entry.versions | {"processor": entry.machine}).items():
+            seen.setdefault(name, {})[value] = None
+    analysed = {package: version(package) for package in ("pandas", "scipy", "seaborn")}
+    return {name: ", ".join(values) for name, values in seen.items()} | analysed
+
+
+def describe_failures(found: Results) -> str:
+    """How many runs failed, and the traceback of the commonest error."""
+    failures = found.failures()
+    example = failures.loc[failures["error"] == failures["error"].mode()[0]].sort_values("seed").iloc[0]
+    configuration = next(c for c in found.requests if c.id == example["config"])
+    return (
+        f"{len(failures):,} {'run' if len(failures) == 1 else 'runs'} failed; the next run tries again. "
+        f"Seed {example['seed']} of {configuration}:\n{str(example['traceback'] or example['error']).rstrip()}"
+    )
+
+
+def _own_counts(found: Results) -> list[str]:
+    """The solvers that charged evaluations themselves."""
+    own = {c.id: c.solver for c in found.requests if c.solver not in solvers.NAMES}
+    counting = set()
+    for folder in found.folders if own else ():
+        for part in folder.parts():
+            table = folder.runs(part, ["config", "metrics"])
+            charged = pa.compute.map_lookup(table["metrics"], pa.scalar("own_evaluations"), "first").is_valid()
+            counting |= schema.rows_by_config(table.filter(charged)).keys()
+    return sorted({own[config] for config in counting & own.keys()})
+
+
+def spread_frame(found: Results, solutions: bool = True) -> pd.DataFrame:
+    table = found.all_rows if solutions else found.all_rows.drop_columns("solution")
+    codes, ids = schema.coded(table)
+    rank = {c.id: k for k, c in enumerate(sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version)))}
+    ranks = np.array([rank.get(config, 0) for config in ids], np.int64)[codes]
+    table = table.take(np.lexsort((table["seed"].to_numpy(), ranks)))
+    return results.to_frame(spread(table, parameter_columns(found.requests), metric_names(table)))

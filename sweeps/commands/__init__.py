@@ -1,0 +1,76 @@
+"""The `queensweep` command. Its modules import the rest only when a command runs, so that help is instant."""
+
+import os
+import signal
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated
+
+import typer
+
+from ..errors import SweepError
+from ..notes import note
+from . import keep, look, reproduce, run, solve
+
+app = typer.Typer(
+    help="Seeded sweeps of N-Queens metaheuristics. Start with `queensweep run`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 110},
+)
+
+
+def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    @wraps(command)
+    def guarded(**arguments: object) -> None:
+        try:
+            command(**arguments)
+        except SweepError as error:
+            note(f"error: {error}")
+            raise typer.Exit(error.exit_status) from None
+        except KeyboardInterrupt as interruption:
+            note(str(interruption) or "Interrupted; repeat the command to go on.")
+            sys.stdout.flush()
+            os._exit(130)  # without waiting for a thread that is still compiling
+
+    return guarded
+
+
+for command in (
+    run.run,
+    look.summary,
+    look.report,
+    reproduce.reproduce,
+    solve.solve,
+    look.solvers,
+    keep.status,
+    keep.verify,
+    keep.export,
+):
+    app.command()(_with_exit_status(command))
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("queensweep", version("queensweep"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app(prog_name="queensweep")

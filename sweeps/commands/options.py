@@ -1,0 +1,30 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
+Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Results folders; a run that two hold counts once.")]
+Format = Annotated[
+    Literal["table", "csv", "json", "markdown", "latex"], Option(case_sensitive=False, help="How to print.")
+]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="CONDITION", help="Keep only these configurations, as in n=8..20 or 'population>=100'. Repeatable."),
+]
+AllVersions = Annotated[bool, Option("--all", help="Show every version of each solver, not only the last run.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="[SOLVER.]KEY=VALUES", help="A parameter, for every solver that has it. Repeatable."),
+]
+MaxIterations = Annotated[str | None, Option(metavar="VALUES", help="A run's budget in iterations.")]
+MaxEvaluations = Annotated[str | None, Option(metavar="VALUES", help="A run's budget in evaluations.")]
+MaxSeconds = Annotated[str | None, Option(metavar="VALUES", help="A run's budget in seconds.")]
+Engine = Annotated[
+    Literal["auto", "local", "ray"],
+    Option(case_sensitive=False, help="Threads of this process, or Ray; auto moves to Ray in a long sweep."),
+]
+Workers = Annotated[int | None, Option(metavar="COUNT", help="Runs at a time. Default: every core that may be used.")]
+Address = Annotated[str | None, Option(metavar="HOST:PORT", help="An existing Ray cluster. Default: RAY_ADDRESS.")]

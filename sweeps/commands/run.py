@@ -1,0 +1,112 @@
+"""`queensweep run`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from ..notes import note
+from . import options
+from .output import print_summary, print_table
+
+if TYPE_CHECKING:
+    from ..estimate import Estimate
+
+
+def run(
+    sweep: Annotated[
+        str | None, Argument(metavar="[SWEEP]", help="A TOML file or a preset; flags override it. Default: articles.")
+    ] = None,
+    solver: Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Solvers, as in steady-ga,row-climb or climb.py:climb.")
+    ] = None,
+    n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Board sizes.")] = None,
+    seeds: Annotated[
+        str | None, Option(metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them.")
+    ] = None,
+    settings: options.Settings = None,
+    max_iterations: options.MaxIterations = None,
+    max_evaluations: options.MaxEvaluations = None,
+    max_seconds: options.MaxSeconds = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="The results folder. Default: results/NAME.")] = None,
+    engine: options.Engine = "auto",
+    workers: options.Workers = None,
+    address: options.Address = None,
+    format: options.Format = "table",
+    report: Annotated[bool, Option(help="Write DIR/report/index.html at the end.")] = True,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the work and estimate its cost; write nothing.")] = False,
+) -> None:
+    """Run what the results folder lacks of a sweep, print the summary and write the report.
+
+    \b
+    VALUES: 8   8,10,12   8..30   8..30:2   8..1024:x2   4n   none
+    Presets: articles, ga-parameters, operators, scaling
+    """
+    from ..blocks import Overrides
+    from ..plan import make_plan
+    from ..sweep import PRESETS, Sweep, as_sweep
+
+    asked = Sweep(origin="the sweep") if solver and sweep is None else as_sweep("articles" if sweep is None else sweep)
+    overrides = Overrides(
+        solver=solver or (),
+        n=n,
+        seeds=seeds,
+        settings=settings or (),
+        max_iterations=max_iterations,
+        max_evaluations=max_evaluations,
+        max_seconds=max_seconds,
+    )
+    plan = make_plan(asked, overrides)
+
+    from ..api import write_report
+    from ..engines.engine import Placement
+    from ..results import read_just
+    from ..runner import carry_out, folder_for
+
+    placement, folder = Placement(engine, workers, address), folder_for(plan, out)
+    for text in plan.notes:
+        note(text)
+    if dry_run:
+        from ..estimate import estimate
+
+        _print_estimate(estimate(plan, folder, workers), format)
+        return
+
+    needs_no_file = sweep is None or asked.base == PRESETS
+    carry_out(
+        plan, folder, placement, note, command=shlex.join(["queensweep", *sys.argv[1:]]) if needs_no_file else None
+    )
+    found = read_just(folder, plan.requests)
+    print_summary(found, format)
+    if report:
+        note(f"Report: {write_report(found)}")
+    if len(found.failed):
+        raise Exit(1)
+
+
+def _print_estimate(estimate: "Estimate", format: str) -> None:
+    from rich.filesize import decimal
+
+    from ...analysis import display
+
+    table = estimate.configurations
+    if format == "table":
+        shown = table.drop(columns=["config", "version", "seconds"]).assign(time=table["seconds"].map(display.duration))
+        print_table(shown, format, right=["time"])
+    else:
+        print_table(table, format)
+    total = (
+        f"{display.count(len(table), 'configuration')}; {table['to_do'].sum():,} of {table['requested'].sum():,} runs "
+        f"to do: {'at least' if estimate.at_least else 'about'} {_span(estimate.seconds)} on "
+        f"{display.count(estimate.workers, 'worker')}, and about {decimal(estimate.bytes)} of disk."
+    )
+    (print if format == "table" else note)(total)
+
+
+def _span(seconds: float) -> str:
+    size, unit = next(
+        (step for step in ((86400, "days"), (3600, "h"), (60, "min")) if seconds >= 2 * step[0]), (1, "s")
+    )
+    return f"{seconds / size:,.0f} {unit}" if seconds >= 10 * size else f"{seconds / size:.1f} {unit}"

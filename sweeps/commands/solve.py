@@ -1,0 +1,96 @@
+"""`queensweep solve`."""
+
+import shutil
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ...analysis import escape
+from ..errors import BadInput, SweepError
+from ..notes import note
+from . import options
+from .output import print_table
+
+if TYPE_CHECKING:
+    from ..single import Run
+
+
+def solve(
+    solver: Annotated[str, Option(metavar="NAME", help="A built-in solver, or file.py:function.")] = "steady-ga",
+    n: Annotated[str, Option("--n", "-n", metavar="SIZE", help="The board size.")] = "8",
+    seed: Annotated[str, Option(metavar="NUMBER", help="The seed.")] = "0",
+    settings: options.Settings = None,
+    max_iterations: options.MaxIterations = None,
+    max_evaluations: options.MaxEvaluations = None,
+    max_seconds: options.MaxSeconds = None,
+    top: Annotated[int | None, Option(min=1, metavar="COUNT", help="List a GA's best members.")] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write the board: .txt, .png or .svg.")] = None,
+    animate: Annotated[Path | None, Option(metavar="FILE.gif", help="Show the search beside its cost curve.")] = None,
+) -> None:
+    """Make one run, the very one that a sweep stores for this seed, and show its board."""
+    from ...analysis import boards
+    from ..blocks import Overrides
+    from ..single import Single
+    from ..sweep import Sweep
+
+    overrides = Overrides(
+        solver=[solver],
+        n=n,
+        settings=settings or (),
+        max_iterations=max_iterations,
+        max_evaluations=max_evaluations,
+        max_seconds=max_seconds,
+    )
+    single = Single.of(Sweep(origin="solve"), overrides, seed)
+    if top and "population" not in single.configuration.values:
+        raise BadInput(f"--top: {single.solver.name} has one board, not a population; use it with a GA")
+    for flag, path, suffixes in (("--output", output, boards.STILLS), ("--animate", animate, boards.MOVIES)):
+        if path and (why := boards.cannot_write(path, single.configuration.n, suffixes)):
+            raise BadInput(f"{flag}: {why}")
+
+    run = single.run()
+    _print_counts(run)
+    print(boards.board_text(run.board, shutil.get_terminal_size().columns))
+    if top:
+        _print_members(run, top)
+    title = f"{single.solver.name}, n = {single.configuration.n}, seed {run.seed}"
+    try:
+        if output:
+            note(f"Wrote {boards.write_board(run.board, output, title)}.")
+        if animate:
+            from ...analysis.board_figures import write_animation
+
+            note(f"Wrote {write_animation(list(single.replay(run)), run.trace[:, ::2], animate, title)}.")
+    except OSError as error:
+        raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
+
+
+def _print_counts(run: "Run") -> None:
+    from ...analysis.display import duration
+
+    print(escape.terminal(f"{run.configuration} seed={run.seed}"))
+    counts = {
+        name: str(getattr(run, name)) for name in ("status", "iterations", "evaluations", "restarts", "best_cost")
+    }
+    counts |= {name: f"{value:.12g}" for name, value in run.metrics.items()} | {"time": duration(run.seconds)}
+    for name, value in counts.items():
+        print(f"{escape.terminal(name):12} {value}")
+    print()
+
+
+def _print_members(run: "Run", top: int) -> None:
+    from pandas import DataFrame
+
+    from ...solvers import cost, fitness
+
+    members = run.boards[:top]
+    costs = [int(cost(board)) for board in members]
+    table = {
+        "rank": range(1, len(members) + 1),
+        "cost": costs,
+        "fitness": [f"{fitness(one):.4g}" for one in costs],
+        "board": [" ".join(map(str, board.tolist())) for board in members],
+    }
+    print()
+    print_table(DataFrame(table), "table", right=["fitness"])

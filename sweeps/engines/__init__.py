@@ -1,0 +1,1 @@
+"""Where batches run: on threads of this process, or on Ray."""

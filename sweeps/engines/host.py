@@ -1,0 +1,121 @@
+"""The program that holds a sweep's Ray connection: `python -m` this, with pickles on its standard input and output.
+
+Ray reads its settings when imported, replaces signal handlers, writes to the terminal, and ends the process when it
+loses its cluster. A process of its own keeps all that from the caller. When standard input closes, as it does however
+the driver ends, this kills every process under it and removes their files.
+"""
+
+import os
+import pickle
+import queue
+import shutil
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from .pool import Pool
+
+ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+
+
+def head_environment(home: Path) -> dict[str, str]:
+    """Settings under which a Ray head stays on loopback, asks for a token, and calls no other host.
+
+    Even with usage statistics off, a head asks the cloud providers' metadata addresses where it is, unless this file
+    is in its home folder. A private home also keeps the token out of the user's.
+    """
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    private = {"HOME": str(home), "USERPROFILE": str(home), "RAY_AUTH_MODE": "token"}
+    return ALWAYS | private | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+
+
+def start_local(workers: int, scratch: Path) -> None:
+    real_home = dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
+    os.environ.update(head_environment(scratch))
+    import ray
+
+    ray.init(
+        address="local",
+        num_cpus=workers,
+        num_gpus=0,
+        include_dashboard=False,
+        log_to_driver=False,
+        runtime_env={"env_vars": real_home},
+        _temp_dir=str(scratch),
+    )
+
+
+def connect(address: str) -> None:
+    os.environ.update(ALWAYS)
+    import ray
+
+    ray.init(address=address, log_to_driver=False)
+
+
+def end_descendants(process: psutil.Process) -> None:
+    """Freeze them first, so that none starts another, or is orphaned, while they are being listed."""
+    frozen: set[psutil.Process] = set()
+    with suppress(psutil.NoSuchProcess):
+        while found := set(process.children(recursive=True)) - frozen:
+            frozen |= found
+            for child in found:
+                with suppress(psutil.NoSuchProcess):
+                    child.suspend()
+    for child in frozen:
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+
+
+def main() -> None:
+    outbox = os.fdopen(os.dup(1), "wb")
+    inbox = os.fdopen(os.dup(0), "rb")
+    os.dup2(2, 1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    address, workers, release = pickle.load(inbox)
+    # Ray's sockets live here, and their paths may be only about a hundred characters long.
+    scratch = Path(tempfile.mkdtemp(prefix="qs-", dir="/tmp" if os.name == "posix" else None))
+    events: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
+
+    def leave() -> NoReturn:
+        end_descendants(psutil.Process())
+        shutil.rmtree(scratch, ignore_errors=True)
+        os._exit(0)
+
+    def listen() -> None:
+        try:
+            while True:
+                events.put(pickle.load(inbox))
+        finally:
+            leave()
+
+    def send(*message: object) -> None:
+        pickle.dump(message, outbox, protocol=5)
+        outbox.flush()
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        connect(address) if address else start_local(workers, scratch)
+        pool, cpus = Pool(release), None
+        while True:
+            if cpus != (cpus := pool.cpus()):
+                send("cpus", cpus)
+            with suppress(queue.Empty):
+                kind, key, content = events.get(timeout=0.5)
+                if kind == "task":
+                    pool.submit(content).add_done_callback(lambda done, key=key: events.put(("done", key, done)))
+                else:
+                    send("done", key, content.exception() or content.result())
+    except Exception as error:
+        send("error", f"{type(error).__name__}: {error}")
+    finally:
+        sys.stderr.flush()
+        leave()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The results folder: its schemas, its one writer and its readers."""

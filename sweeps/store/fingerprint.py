@@ -1,0 +1,50 @@
+"""A 64-bit hash of each run, over everything but `seconds` and `machine`. It must never change: digests rest on it."""
+
+import hashlib
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from . import schema
+
+Hashes = NDArray[np.uint64]
+
+
+def fingerprints(runs: pa.Table) -> Hashes:
+    hashes = np.zeros(len(runs), np.uint64)
+    if not len(runs):
+        return hashes
+    for name in ("config", "status"):
+        codes, texts = schema.coded(runs, name)
+        hashes = _mix(hashes ^ _of_texts(texts)[codes])
+    for name in ("seed", *schema.COUNTS):
+        hashes = _mix(hashes ^ runs[name].to_numpy().view(np.uint64))
+
+    solution = runs["solution"].combine_chunks()
+    offsets = solution.offsets.to_numpy()
+    rows = np.arange(offsets[0], offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+    columns = solution.values.to_numpy()[offsets[0] : offsets[-1]]
+    hashes = _mix(hashes ^ _sums(_mix((rows << 16 | columns).view(np.uint64)), offsets - offsets[0]))
+
+    metrics = runs["metrics"].combine_chunks()
+    keys = metrics.keys.dictionary_encode()
+    pairs = _of_texts(keys.dictionary.to_pylist())[keys.indices.to_numpy()] ^ metrics.items.to_numpy().view(np.uint64)
+    return _mix(hashes ^ _sums(_mix(pairs), metrics.offsets.to_numpy()))
+
+
+def _of_texts(texts: list[str]) -> Hashes:
+    return np.array([int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) for text in texts], np.uint64)
+
+
+def _sums(values: Hashes, offsets: NDArray[np.int32]) -> Hashes:
+    return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(values)])[offsets])
+
+
+def _mix(x: Hashes) -> Hashes:
+    """SplitMix64's output function."""
+    x = x + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x ^= x >> np.uint64(shift)
+        x *= np.uint64(factor)
+    return x ^ (x >> np.uint64(31))

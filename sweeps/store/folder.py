@@ -1,0 +1,103 @@
+"""A results folder, for reading. Readers take no lock, and may read while a sweep is writing."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ..errors import BadInput, SweepError
+from ..seeds import Seeds
+from . import schema
+from .files import Damaged, read_table
+from .manifest import MANIFEST, Manifest
+
+
+class Folder:
+    """`traces/X` holds the traces of the runs in `runs/X`, so that the two are kept or set aside together."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).expanduser()
+        self.failures_path = self.path / "failures.parquet"
+
+    def manifest(self) -> Manifest:
+        manifest = Manifest.read(self.path)
+        if manifest is None:
+            why = f"it has no {MANIFEST} of queensweep's" if self.path.exists() else "it does not exist"
+            raise BadInput(f"{self.path} is not a results folder: {why}")
+        return manifest
+
+    def parts(self) -> list[Path]:
+        return sorted((self.path / "runs").glob("[!._]*.parquet"))
+
+    def is_stored_file(self, path: Path) -> bool:
+        """Whether writing to `path` would harm the results."""
+        kept = [self.path / name for name in ("runs", "traces", MANIFEST)] + [self.failures_path]
+        return any(path.resolve().is_relative_to(place.resolve()) for place in kept)
+
+    def traces_path(self, part: Path) -> Path:
+        return self.path / "traces" / part.name
+
+    def runs(self, part: Path, columns: Sequence[str] | None = None) -> pa.Table:
+        return read_table(self.path, part, schema.RUNS, columns)
+
+    def traces(self, part: Path) -> pa.Table:
+        path = self.traces_path(part)
+        return read_table(self.path, path, schema.TRACES) if path.exists() else schema.TRACES.empty_table()
+
+    def failures(self) -> pa.Table:
+        if not self.failures_path.exists():
+            return schema.FAILURES.empty_table()
+        return read_table(self.path, self.failures_path, schema.FAILURES)
+
+    def stored(self) -> dict[str, Seeds]:
+        """The seeds that each configuration has a row for; reads two columns, a part at a time."""
+        census = Census(self)
+        for part in self.parts():
+            census.add(part, self.runs(part, ("config", "seed")))
+        return census.seeds()
+
+
+class Census:
+    """Which seeds each configuration has, gathered as stretches of consecutive rows, not row by row."""
+
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self.codes: dict[str, int] = {}
+        self.parts: list[Path] = []
+        self.stretches = [np.empty((4, 0), np.int64)]
+
+    def add(self, part: Path, table: pa.Table) -> None:
+        if not len(table):
+            return
+        (codes, ids), seeds = schema.coded(table), table["seed"].to_numpy()
+        breaks = np.flatnonzero((codes[1:] != codes[:-1]) | (seeds[1:] != seeds[:-1] + 1))
+        firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(seeds) - 1)
+        known = np.array([self.codes.setdefault(config, len(self.codes)) for config in ids])
+        in_part = np.full(len(firsts), len(self.parts))
+        self.stretches.append(np.stack([known[codes[firsts]], seeds[firsts], seeds[lasts] + 1, in_part]))
+        self.parts.append(part)
+
+    def forget(self, part: Path) -> None:
+        self.stretches = [some[:, some[3] != self.parts.index(part)] for some in self.stretches]
+
+    def seeds(self) -> dict[str, Seeds]:
+        """Raises if a run is stored twice, naming the later part."""
+        stretches = np.concatenate(self.stretches, axis=1)
+        codes, starts, stops, parts = stretches[:, np.lexsort((stretches[1], stretches[0]))]
+        ids, same = list(self.codes), codes[1:] == codes[:-1]
+        for k in np.flatnonzero(same & (starts[1:] < stops[:-1]))[:1]:
+            why = f"seed {starts[k + 1]} of configuration {ids[codes[k]]} is stored twice"
+            raise Damaged(self.folder.path, self.parts[max(parts[k], parts[k + 1])], why)
+        joined = same & (starts[1:] == stops[:-1])
+        opens, closes = np.append(True, ~joined)[: len(codes)], np.append(~joined, True)[: len(codes)]
+        edges = np.column_stack([starts[opens], stops[closes]])
+        groups = np.split(edges, np.cumsum(np.bincount(codes[opens], minlength=len(ids))))
+        return {config: Seeds(group) for config, group in zip(ids, groups, strict=False)}
+
+
+def distinct_folders(paths: Iterable[str | Path]) -> list[Folder]:
+    folders = {Path(path).expanduser().resolve(): Folder(path) for path in paths}
+    if not folders:
+        raise SweepError("name at least one results folder")
+    return list(folders.values())
