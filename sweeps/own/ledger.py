@@ -1,0 +1,115 @@
+"""What a worker has done so far, kept in files that it shares with its supervisor and that outlive it."""
+
+import io
+import mmap
+import pickle
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solvers.contract import BEST_COST, EVALUATIONS, ITERATIONS, LIVE_CELLS, RESTARTS, SEED, SOLVED, Batch, Failure
+from .cost import Columns
+from .names import OWN_EVALUATIONS
+
+# One cell follows those of the contract: the sum of the current run's `search.count`, or -1 if it made none.
+COUNTED = LIVE_CELLS
+CELL_BYTES = 8 * (COUNTED + 1)
+
+
+class Run(NamedTuple):
+    seed: int
+    status: int
+    iterations: int
+    evaluations: int
+    restarts: int
+    best_cost: int
+    seconds: float
+    metrics: dict[str, float]
+    board: Columns | None
+
+
+Point = tuple[int, int, int, int]
+"""A row of a trace."""
+
+
+class Ledger:
+    """The live cells, a journal of the batch's trace points and ended runs, and what Python said as it crashed."""
+
+    def __init__(self, folder: Path) -> None:
+        with (folder / "cells").open("a+b", buffering=0) as file:
+            file.write(bytes(CELL_BYTES - file.seek(0, io.SEEK_END)))
+            self.cells = memoryview(mmap.mmap(file.fileno(), CELL_BYTES)).cast("q")
+        self.live = np.frombuffer(self.cells, np.int64, LIVE_CELLS)
+        self._journal = (folder / "journal").open("a+b", buffering=0)
+        self.crash_report = (folder / "crash").open("a+b", buffering=0)
+
+    def clear(self) -> None:
+        self.live[:] = 0
+        self.cells[COUNTED] = -1
+        self._journal.truncate(0)
+
+    def write(self, entry: Run | Point) -> None:
+        data = pickle.dumps(tuple(entry))
+        while data := data[self._journal.write(data) :]:
+            pass
+
+    def read(self) -> tuple[dict[int, Run], list[Point]]:
+        """The ended runs by seed, each as it was last written, and the trace points."""
+        self._journal.seek(0)
+        journal = io.BytesIO(self._journal.readall())
+        runs, points = {}, []
+        while True:
+            try:
+                entry = pickle.load(journal)
+            except (EOFError, pickle.UnpicklingError):  # a killed worker may leave half an entry
+                return runs, points
+            if len(entry) == len(Run._fields):
+                runs[entry[0]] = Run(*entry)
+            else:
+                points.append(entry)
+
+    def run(self, status: int, seconds: float, metrics: dict[str, float], board: Columns | None) -> Run:
+        """The current run, as the cells have it."""
+        cells = self.cells
+        if cells[COUNTED] >= 0:
+            metrics = metrics | {OWN_EVALUATIONS: cells[COUNTED]}
+        counts = cells[ITERATIONS], cells[EVALUATIONS], cells[RESTARTS], cells[BEST_COST]
+        return Run(cells[SEED], status, *counts, seconds, metrics, board)
+
+    def close(self) -> None:
+        self._journal.close()
+        self.crash_report.close()
+
+
+def as_batch(n: int, runs: list[Run], points: list[Point], failure: Failure | None) -> Batch:
+    traces: dict[int, list[Point]] = {}
+    for point in points:
+        traces.setdefault(point[0], []).append(point)
+    rows = []
+    for run in runs:
+        if trace := traces.get(run.seed):
+            end = (run.seed, run.iterations, run.evaluations, run.best_cost)
+            rows += trace if trace[-1] == end else [*trace, end]
+
+    def column(field: str, kind: type[np.number] = np.int64) -> np.ndarray:
+        return np.array([getattr(run, field) for run in runs], kind)
+
+    def boards(chosen: list[Run]) -> np.ndarray:
+        return np.array([memoryview(run.board or b"") for run in chosen], np.int32).reshape(len(chosen), n)
+
+    names = sorted({name for run in runs for name in run.metrics})
+    return Batch(
+        seeds=column("seed"),
+        status=column("status", np.int8),
+        iterations=column("iterations"),
+        evaluations=column("evaluations"),
+        restarts=column("restarts"),
+        best_cost=column("best_cost"),
+        seconds=column("seconds", np.float64),
+        solutions=boards([run for run in runs if run.status == SOLVED]),
+        traces=np.array(rows, np.int64).reshape(len(rows), 4),
+        metrics={name: np.array([run.metrics.get(name, np.nan) for run in runs], np.float64) for name in names},
+        failure=failure,
+        boards=boards(runs[-1:]) if runs and runs[-1].board else None,
+    )

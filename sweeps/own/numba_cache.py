@@ -1,0 +1,25 @@
+"""Where a worker's Numba caches the user's `cache=True` functions. Only Numba imports this, if it has any.
+
+Left to itself it would check one file on disk, which may have been edited or be on another machine, and would miss
+edits to the modules that the file imports.
+"""
+
+import os
+from typing import Any, Self
+
+from numba.core.caching import UserWideCacheLocator
+
+from .program import DIGEST
+from .snapshot import is_users
+
+
+class FrozenLocator(UserWideCacheLocator):
+    def get_source_stamp(self) -> Any:
+        return os.environ[DIGEST]
+
+    def get_cache_path(self) -> str:
+        return os.path.join(super().get_cache_path(), os.environ[DIGEST][:16])
+
+    @classmethod
+    def from_function(cls, py_func: Any, py_file: str) -> Self | None:
+        return cls(py_func, py_file) if is_users("", py_file) else None

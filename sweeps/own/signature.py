@@ -1,0 +1,184 @@
+"""What a sweep must know of a user's solver, read from its name, docstring and signature."""
+
+import inspect
+import typing
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import numpy as np
+
+from ...solvers.parameters import Parameter, PerQueen, Value
+from ..errors import BadInput
+from .names import objection
+
+KINDS = (bool, int, float, str)
+DEFAULT_BUDGET = {"max_iterations": 1_000_000, "max_evaluations": 1_000_000}
+EMPTY: Any = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Description:
+    name: str
+    source: str
+    iteration: str
+    parameters: tuple[Parameter, ...]
+    default_budget: Mapping[str, int | PerQueen]
+    version: str = ""
+    literals: Mapping[str, Mapping[Value, Value]] = field(default_factory=dict)
+    """A sweep's choices are text: these are the values that each `Literal` parameter's choices stand for."""
+
+
+def is_compiled(solver: object) -> bool:
+    """Whether it runs whole batches itself, as the `Solver` protocol has it."""
+    return all(hasattr(solver, name) for name in ("parameters", "prepare", "run"))
+
+
+def _function_of(solver: Any) -> Any:
+    """The function that holds a callable's signature."""
+    while isinstance(solver := inspect.unwrap(solver), partial):
+        solver = solver.func
+    return solver if inspect.isroutine(solver) or not callable(solver) else inspect.unwrap(type(solver).__call__)
+
+
+def name_of(solver: Any, alias: str = "") -> str:
+    """A solver's own name. One that was made, not defined, goes by the `alias` that its module gives it."""
+    if is_compiled(solver):
+        return solver.name
+    if alias and "<" in getattr(solver, "__qualname__", "<"):
+        return alias.rpartition(".")[2]
+    while isinstance(solver, partial) and not hasattr(solver, "__name__"):
+        solver = solver.func
+    return getattr(solver, "__name__", type(solver).__name__).strip("<>")
+
+
+def place_of(solver: object) -> str:
+    code = getattr(_function_of(solver), "__code__", None)
+    return f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
+
+
+def describe(solver: Any, alias: str = "") -> Description:
+    name = name_of(solver, alias)
+    try:
+        description = _describe_compiled(solver) if is_compiled(solver) else _describe_function(solver, name)
+        parameters = [parameter.name for parameter in description.parameters]
+        metrics = getattr(solver, "metrics", ()) if is_compiled(solver) else ()
+        reasons = [objection("parameter", p) for p in parameters] + [
+            objection("metric", m, parameters) for m in metrics
+        ]
+        if any(reasons):
+            raise BadInput(next(filter(None, reasons)))
+    except BadInput as error:
+        raise BadInput(f"{name}{place_of(solver)}: {error}") from None
+    return description
+
+
+def _describe_compiled(solver: Any) -> Description:
+    budget = dict(solver.default_budget)
+    return Description(solver.name, solver.source, solver.iteration, tuple(solver.parameters), budget, solver.version)
+
+
+def _describe_function(solver: Any, name: str) -> Description:
+    function = _function_of(solver)
+    if not callable(solver):
+        raise BadInput(f"a solver is a function, and this is of type {type(solver).__name__}")
+    if inspect.isclass(solver):
+        raise BadInput("this is a class; give a function, or an instance that can be called")
+    lazy = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
+    if any(check(function) for check in lazy):
+        raise BadInput("a solver is a plain function, with no yield or async")
+    try:
+        arguments = list(inspect.signature(solver).parameters.values())
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if not arguments or arguments[0].kind in (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.VAR_KEYWORD):
+        raise BadInput(f"a solver takes the search as its first argument, as in def {name}(search, ...)")
+
+    namespace = vars(typing) | getattr(function, "__globals__", {})
+    parameters, literals = [], {}
+    for argument in arguments[1:]:
+        if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
+            continue
+        if found := _parameter(argument, namespace):
+            parameters.append(found[0])
+            literals[argument.name] = found[1]
+        elif argument.default is EMPTY:
+            raise BadInput(
+                f"the parameter {argument.name!r} needs a default, "
+                "or to be a keyword annotated as int, float, bool, str or a Literal"
+            )
+    summary = (getattr(function, "__doc__", None) or "").strip().partition("\n")[0] or "your own function"
+    return Description(name, summary, "a call of search.step()", tuple(parameters), DEFAULT_BUDGET, literals=literals)
+
+
+def _parameter(argument: inspect.Parameter, namespace: dict[str, Any]) -> tuple[Parameter, dict[Value, Value]] | None:
+    """None for an argument that a sweep cannot set."""
+    default: Any = argument.default
+    default = default.item() if isinstance(default, np.generic) else default
+    required = default is EMPTY
+    if argument.kind is argument.POSITIONAL_ONLY or not (required or type(default) in (*KINDS, NoneType, PerQueen)):
+        return None
+    annotation = argument.annotation
+    if annotation in (EMPTY, Any):
+        annotation = int if default is None or isinstance(default, PerQueen) else type(default)
+    members, notes = _unpack(annotation, namespace, argument.name)
+    optional = default is None or None in members
+    members = [member for member in members if member is not None]
+    parameter = Parameter(argument.name, str, None if required else default, optional=optional, required=required)
+    literals: dict[Value, Value] = {}
+    if members and all(type(member) in KINDS for member in members):
+        literals = {str(member): member for member in members}
+        fits = default in members
+        shown = None if parameter.default is None else str(default)
+        parameter = replace(parameter, default=shown, choices=tuple(map(str, members)))
+    elif set(members) == {int, float} or (len(set(members)) == 1 and members[0] in KINDS):
+        kind: Any = float if float in members else members[0]
+        fits = _is_of(kind, default)
+        parameter = replace(parameter, kind=kind)
+        if fits and not isinstance(default, PerQueen):
+            parameter = replace(parameter, default=kind(default))
+    else:
+        return None
+    if not (fits or required or default is None):
+        raise BadInput(f"the default of {argument.name!r}, {default!r}, does not fit its annotation")
+    return _annotated(parameter, notes), literals
+
+
+def _is_of(kind: type, value: Any) -> bool:
+    """Whether the value is of that kind, or stands for one, as 1e4 does for an int."""
+    if isinstance(value, PerQueen):
+        return kind in (int, float)
+    if kind is str or not isinstance(value, int | float):
+        return type(value) is kind
+    return kind is float or (value % 1 == 0 and kind(value) == value)
+
+
+def _unpack(annotation: Any, namespace: dict[str, Any], name: str) -> tuple[list[Any], list[Any]]:
+    """The types and literal values that an annotation allows, and the notes that `Annotated` adds."""
+    if isinstance(annotation, str | typing.ForwardRef):
+        text = annotation if isinstance(annotation, str) else annotation.__forward_arg__
+        try:
+            return _unpack(eval(text, namespace), namespace, name)
+        except Exception as error:
+            raise BadInput(f"the annotation of {name!r}, {text}, cannot be read: {error}") from None
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        members, notes = _unpack(inner[0], namespace, name)
+        return members, [*notes, *inner[1:]]
+    if origin in (Union, UnionType):
+        options = [_unpack(option, namespace, name) for option in inner]
+        return [m for members, _ in options for m in members], [note for _, notes in options for note in notes]
+    return list(inner) if origin is Literal else [None if annotation is NoneType else annotation], []
+
+
+def _annotated(parameter: Parameter, notes: list[Any]) -> Parameter:
+    """In `Annotated`, a pair is the least and the greatest value, and text is help."""
+    for note in notes:
+        match note:
+            case str():
+                parameter = replace(parameter, help=note)
+            case (int() | float() | None as low, int() | float() | None as high):
+                parameter = replace(parameter, low=low, high=high)
+    return parameter
