@@ -7,6 +7,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .curves import convergence, solved_within
+    from .effects import parameter_effects, parameter_values
+    from .figures.comparison import plot_pairwise, plot_ranking
+    from .figures.parameters import plot_heatmap, plot_parameter
+    from .figures.progress import plot_convergence, plot_run_lengths
+    from .figures.scaling import plot_ert, plot_success
+    from .figures.spread import plot_spread
+    from .growth import fit_growth
+    from .page.assemble import report
+    from .ranking import best_settings, cutoff_upsets, pairwise, rank
+    from .restarts import restart_cutoffs
     from .study import Study
     from .summary import notes, summarize
     from .summary_tables import format_summary, summary_table
@@ -14,14 +25,45 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Study",
+    "best_settings",
+    "convergence",
+    "cutoff_upsets",
+    "fit_growth",
     "format_summary",
     "format_table",
     "notes",
+    "pairwise",
+    "parameter_effects",
+    "parameter_values",
+    "plot_convergence",
+    "plot_ert",
+    "plot_heatmap",
+    "plot_pairwise",
+    "plot_parameter",
+    "plot_ranking",
+    "plot_run_lengths",
+    "plot_spread",
+    "plot_success",
+    "rank",
+    "report",
+    "restart_cutoffs",
+    "solved_within",
     "summarize",
     "summary_table",
 ]
 
 _MODULES = {
+    "curves": ("convergence", "solved_within"),
+    "effects": ("parameter_effects", "parameter_values"),
+    "figures.comparison": ("plot_pairwise", "plot_ranking"),
+    "figures.parameters": ("plot_heatmap", "plot_parameter"),
+    "figures.progress": ("plot_convergence", "plot_run_lengths"),
+    "figures.scaling": ("plot_ert", "plot_success"),
+    "figures.spread": ("plot_spread",),
+    "growth": ("fit_growth",),
+    "page.assemble": ("report",),
+    "ranking": ("best_settings", "cutoff_upsets", "pairwise", "rank"),
+    "restarts": ("restart_cutoffs",),
     "study": ("Study",),
     "summary": ("notes", "summarize"),
     "summary_tables": ("format_summary", "summary_table"),

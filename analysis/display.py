@@ -100,3 +100,10 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def factor(value: float) -> str:
+    """A growth factor, with enough digits to show how far it is from 1."""
+    if not 0 < abs(value - 1) < 0.5:
+        return number(value)
+    return f"{value:.{min(9, 2 - math.floor(math.log10(abs(value - 1))))}f}"

@@ -49,6 +49,7 @@ class Totals(NamedTuple):
     solved_squares: Numbers
     effort_squares: Numbers
     solved_effort: Numbers
+    fourth_powers: Numbers  # of the efforts' deviations from their mean
 
     def take(self, index: Numbers) -> "Totals":
         return Totals(*(np.asarray(column)[index] for column in self))
@@ -61,17 +62,26 @@ class Totals(NamedTuple):
 
     @property
     @np.errstate(all="ignore")
-    def relative_variance(self) -> Numbers:
-        """The variance of ERT over its square, by the delta method."""
-        residual = self.effort_squares - 2 * self.ert * self.solved_effort + self.ert**2 * self.solved_squares
-        measured = residual / np.square(self.effort) * np.divide(self.runs, self.runs - 1)
-        # Identical runs do not prove that the next is the same: allow for one that differs by its own size.
-        return np.where(residual > 1e-13 * self.effort_squares, measured, 1 / np.square(self.runs * 1.0))
+    def residual(self) -> Numbers:
+        """The sum of squares of effort - ERT * solved."""
+        return self.effort_squares - 2 * self.ert * self.solved_effort + self.ert**2 * self.solved_squares
 
     @property
+    @np.errstate(all="ignore")
+    def relative_variance(self) -> Numbers:
+        """The variance of ERT over its square, by the delta method."""
+        measured = self.residual / np.square(self.effort) * np.divide(self.runs, self.runs - 1)
+        # Identical runs do not prove that the next is the same: allow for one that differs by its own size.
+        return np.where(self.residual > 1e-13 * self.effort_squares, measured, 1 / np.square(self.runs * 1.0))
+
+    @property
+    @np.errstate(all="ignore")
     def freedom(self) -> Numbers:
-        """Degrees of freedom of that variance. With no success, none is estimated."""
-        return np.where(self.solved > 0, self.runs - 1, np.inf)
+        """Satterthwaite's degrees of freedom of that variance: few where a few long runs dominate it."""
+        squares = self.effort_squares - np.square(self.effort) / self.runs
+        matched = 2 * np.square(self.residual) / (self.fourth_powers - np.square(squares) / self.runs)
+        freedom = np.minimum(self.runs - 1, np.where(matched > 0, np.maximum(matched, 1), np.inf))
+        return np.where(self.solved > 0, freedom, np.inf)  # with no success, no variance is estimated
 
     @np.errstate(all="ignore")
     def gamma(self, precision: Numbers = 1.0) -> tuple[Numbers, Numbers]:
@@ -111,7 +121,9 @@ def ert_ratio(first: Totals, second: Totals, covariance: Numbers, tests: int = 1
     precision = np.where(both_solved, apart / np.maximum(apart - 2 * covariance, 1e-6 * apart), 1.0)
     (shape, scale), (other_shape, other_scale) = first.gamma(precision), second.gamma(precision)
     centre = (scale / shape) / (other_scale / other_shape)
-    freedom = np.minimum(first.freedom, second.freedom)
+    welch = apart**2 / (first.relative_variance**2 / first.freedom + second.relative_variance**2 / second.freedom)
+    paired = np.minimum(welch, np.minimum(first.runs, second.runs) - 1)
+    freedom = np.where(both_solved, paired, np.minimum(first.freedom, second.freedom))
 
     tail = _student_tail(ALPHA / tests, freedom)
     low = centre * special.fdtri(2 * other_shape, 2 * shape, tail)
@@ -121,5 +133,5 @@ def ert_ratio(first: Totals, second: Totals, covariance: Numbers, tests: int = 1
 
     larger = np.where(second.solved > 0, special.fdtrc(2 * shape, 2 * other_shape, centre), 0.5)
     smaller = np.where(first.solved > 0, special.fdtr(2 * shape, 2 * other_shape, centre), 0.5)
-    p_value = 2 * tests * special.stdtr(freedom, special.ndtri(np.minimum(larger, smaller)))
+    p_value = 2 * tests * special.stdtr(freedom, special.ndtri(np.maximum(np.minimum(larger, smaller), 1e-300)))
     return Estimate(np.divide(first.ert, second.ert), low[()], high[()]), np.fmin(p_value, 1.0)

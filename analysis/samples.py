@@ -43,7 +43,8 @@ class Sample:
     @cached_property
     def totals(self) -> Totals:
         effort, solved = self.effort, self.solved.astype(float)
-        products = (dot(solved, solved), dot(effort, effort), dot(solved, effort))
+        squares = np.square(effort - effort.sum() / max(len(self), 1))
+        products = (dot(solved, solved), dot(effort, effort), dot(solved, effort), dot(squares, squares))
         return Totals(np.int64(len(self)), solved.sum(), effort.sum(), *products)
 
     def shared(self, other: "Sample") -> tuple[slice | np.ndarray, slice | np.ndarray]:
@@ -54,13 +55,13 @@ class Sample:
         _, here, there = np.intersect1d(self.seed, other.seed, assume_unique=True, return_indices=True)
         return here, there
 
-    def ert_at(self, cutoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The ERT, and the number solved, with the runs cut at each of `cutoffs`."""
+    def ert_at(self, cutoffs: np.ndarray) -> np.ndarray:
+        """The ERT with the runs cut at each of `cutoffs`."""
         efforts = np.sort(self.effort)
         ended = np.searchsorted(efforts, cutoffs, side="right")
         spent = np.concatenate([[0.0], np.cumsum(efforts)])[ended] + (len(self) - ended) * cutoffs
         solved = np.searchsorted(np.sort(self.effort[self.solved]), cutoffs, side="right")
-        return np.divide(spent, solved, out=np.full(len(cutoffs), np.inf), where=solved > 0), solved
+        return np.divide(spent, solved, out=np.full(len(cutoffs), np.inf), where=solved > 0)
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.float64:
@@ -94,6 +95,10 @@ class Samples:
         rows = slice(self.bounds[index], self.bounds[index + 1])
         return Sample(self.seed[rows], self.effort[rows], self.solved[rows], float(self.observed[index]))
 
+    def only(self, index: int) -> "Samples":
+        one = self[index]
+        return Samples(one.seed, one.effort, one.solved, np.array([one.observed]), np.array([0, len(one)]))
+
     @property
     def sizes(self) -> np.ndarray:
         return np.diff(self.bounds)
@@ -103,16 +108,21 @@ class Samples:
 
     @cached_property
     def totals(self) -> Totals:
-        solved, squares = self.total(self.solved), self.total(np.square(self.effort))
-        solved_effort = self.total(self.effort * self.solved)
-        return Totals(self.sizes, solved, self.total(self.effort), solved, squares, solved_effort)
+        solved, effort = self.total(self.solved), self.total(self.effort)
+        squares, solved_effort = self.total(np.square(self.effort)), self.total(self.effort * self.solved)
+        powers = np.repeat(effort / np.maximum(self.sizes, 1), self.sizes)
+        powers -= self.effort
+        powers *= powers
+        powers *= powers
+        return Totals(self.sizes, solved, effort, solved, squares, solved_effort, self.total(powers))
 
     def mean_solved(self) -> Estimate:
-        """The mean effort of the solved runs: the ERT of a sample that holds nothing else."""
-        solved, effort = self.totals.solved, self.totals.solved_effort
-        squares = self.effort * self.solved
-        squares *= squares
-        return ert_interval(Totals(solved, solved, effort, solved, self.total(squares), effort))
+        """The mean effort of the solved runs: the ERT of samples that hold nothing else."""
+        if self.solved.all():
+            return ert_interval(self.totals)
+        bounds = np.concatenate([[0], np.cumsum(self.totals.solved)]).astype(np.int64)
+        seed, effort, solved = (column[self.solved] for column in (self.seed, self.effort, self.solved))
+        return ert_interval(Samples(seed, effort, solved, self.observed, bounds).totals)
 
     def quantiles(self, shares: Sequence[float]) -> list[Estimate]:
         """For each share, the least effort that solved that share of all runs; NaN where it was not reached."""

@@ -1,5 +1,6 @@
 """A frame of runs, grouped by configuration once for all the statistics and figures."""
 
+import inspect
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -15,6 +16,7 @@ from .series import Configuration, Series, find_series
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
+IDENTITY = ("config", "solver", "label", "n")
 COLUMNS = ("config", "solver", "version", "n", "params", "seed", "status", "machine", *UNITS)
 
 
@@ -143,6 +145,22 @@ class Study:
         """The configurations that have a run that counts."""
         return np.flatnonzero(np.diff(self.bounds)).tolist()
 
+    @cached_property
+    def sizes(self) -> list[int]:
+        return sorted({self.configurations[index].n for index in self.active})
+
+    def members(self, series: Series) -> list[int]:
+        """The active configurations of a series, in order of n."""
+        indices = (self.index[member.config] for member in series.members)
+        return [index for index in indices if self.bounds[index] < self.bounds[index + 1]]
+
+    def select(self, configs: Iterable[str] | None) -> list[int]:
+        """The indices of `configs`, or of every active configuration."""
+        try:
+            return self.active if configs is None else [self.index[config] for config in configs]
+        except KeyError as error:
+            raise ValueError(f"the runs have no configuration {error}") from None
+
     def rivals(self, unit: str, *, within_solver: bool = False) -> list[list[int]]:
         """The sets of configurations that may be compared in a unit: one n; in seconds one machine; in iterations one
         version of one solver."""
@@ -151,6 +169,11 @@ class Study:
             name = self.homes[index].name if within_solver or unit == "iterations" else ""
             groups[name, self.configurations[index].n, self.machines[index] if unit == "seconds" else ""].append(index)
         return [groups[key] for key in sorted(groups)]
+
+    def require_comparable(self, unit: str) -> None:
+        self.samples(unit)
+        if unit == "iterations" and len({series.solver for series in self.series}) > 1:
+            raise ValueError("an iteration differs from solver to solver; compare them in evaluations or seconds")
 
     def describe(self, indices: Iterable[int]) -> dict[str, Any]:
         """The columns that say which configuration a row is about."""
@@ -167,14 +190,24 @@ Runs = pd.DataFrame | Study
 Options = ParamSpec("Options")
 
 
+def gather(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
+    """The parts as one frame, which has its columns even if it has no rows."""
+    filled = [part for part in parts if not part.empty]
+    return pd.concat(filled, ignore_index=True).loc[:, columns] if filled else pd.DataFrame(columns=columns)
+
+
 def statistic(
     compute: Callable[Concatenate[Study, Options], pd.DataFrame],
 ) -> Callable[Concatenate[Runs, Options], pd.DataFrame]:
     """Let a function of a Study take a frame too, and compute it only once for a Study."""
+    signature = inspect.signature(compute)
 
     @wraps(compute)
     def remembered(runs: Runs, *args: Options.args, **options: Options.kwargs) -> pd.DataFrame:
-        study, key = Study.of(runs), (compute, args, tuple(sorted(options.items())))
+        study = Study.of(runs)
+        call = signature.bind(study, *args, **options)
+        call.apply_defaults()
+        key = (compute, *list(call.arguments.values())[1:])
         if key not in study.memory:
             study.memory[key] = compute(study, *args, **options)
         return study.memory[key].copy(deep=False)

@@ -1,0 +1,136 @@
+"""Expected running time against a solver's parameters."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
+from matplotlib.patches import Rectangle
+
+from .. import display
+from ..compare import LEADER, UNCLEAR
+from ..effects import compare_values, grids, parameter_values
+from ..focus import spread_out, tuning_sizes
+from ..series import value_order
+from ..study import Runs, Study
+from .lines import Curve, add_legend, colours_of, draw_curves, extent, log_ticks, scale, unit_name, value_axis
+from .style import INK, MARKERS, RULE, Look, axes, fit, shade
+
+MOST_SIZES = 4
+MOST_ANNOTATED = 10
+
+
+def _only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
+    found = sorted(set(names))
+    if solver in found or (solver is None and len(found) == 1):
+        return solver or found[0]
+    raise ValueError(f"the sweep varies {what} for {display.listing(found) or 'no solver'}; name one as `solver`")
+
+
+def size_looks(study: Study, table: pd.DataFrame) -> dict[int, Look]:
+    """A few of the sizes in one solver's rows, in its colour, darker as n grows."""
+    solved = table.loc[table["success_rate"] > 0]
+    sizes = spread_out((table if solved.empty else solved)["n"], MOST_SIZES)
+    colour = colours_of(study)[table["solver"].iloc[0]]
+    lightest, darkest = (0.7, 0.0) if colour == "#000000" else (0.5, -0.4)
+    amounts = np.linspace(lightest, darkest, len(sizes)) if len(sizes) > 1 else [0.0]
+    return {n: Look(shade(colour, amount), marker) for n, amount, marker in zip(sizes, amounts, MARKERS, strict=False)}
+
+
+def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list[Curve]:
+    """One parameter's rows of `parameter_values`: lines over numbers, and points side by side over anything else."""
+    values = sorted(set(rows["value"]), key=value_order)
+    numeric = all(type(value) in (int, float) for value in values)
+    offsets = np.linspace(-0.06, 0.06, len(sizes)) * (len(sizes) - 1)
+    curves = []
+    for (n, look), offset in zip(sizes.items(), offsets, strict=True):
+        found = rows.loc[rows["n"] == n]
+        x = found["value"] if numeric else [values.index(value) + offset for value in found["value"]]
+        curves.append(Curve.of(f"n = {n:,}", look, x, found, "ert"))
+    draw_curves(ax, curves, joined=numeric)
+    if numeric:
+        value_axis(ax, values, lambda value: f"{value:g}" if value < 10_000 else display.number(value), most=6)
+    else:
+        places = spread_out(range(len(values)), 10)
+        labels = [fit(display.value(values[place]), 14, 1) for place in places]
+        slanted = max(map(len, labels)) * len(labels) > 24
+        ax.set_xticks(
+            places, labels, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
+        )
+        ax.set_xlim(-0.5, len(values) - 0.5)
+        ax.grid(False, axis="x")
+    ax.set(xlabel=fit(rows["parameter"].iloc[0], 26, 2), ylabel=f"ERT ({unit_name(rows['unit'].iloc[0])})")
+    return curves
+
+
+def plot_parameter(
+    runs: Runs, parameter: str, *, solver: str | None = None, ax: Axes | None = None, legend: bool = True
+) -> Axes:
+    """ERT in evaluations against one parameter, over all settings of the others, for up to four sizes."""
+    ax, study = axes(ax), Study.of(runs)
+    table = parameter_values(study)
+    table = table.loc[table["parameter"] == parameter]
+    rows = table.loc[table["label"] == _only_solver(table["label"].tolist(), solver, repr(parameter))]
+    curves = draw_parameter(ax, rows, size_looks(study, rows))
+    scale(ax, "y", extent(curves))
+    if legend:
+        add_legend(ax, [(curve.label, curve.look) for curve in curves])
+    return ax
+
+
+def crossed_values(study: Study, x: str, y: str, solver: str | None, n: int | None) -> pd.DataFrame:
+    found = [grid for grid in grids(study, "evaluations") if x != y and {x, y} <= set(grid.swept)]
+    name = _only_solver([grid.name for grid in found], solver, f"{x!r} and {y!r}")
+    sizes = {grid.n: grid for grid in found if grid.name == name}
+    n = tuning_sizes(study).get(name, max(sizes)) if n is None else n
+    if n not in sizes:
+        raise ValueError(f"{name} has these parameters swept at n = {display.listing(sizes)}, not at {n}")
+    return compare_values(study, sizes[n], [x, y], "evaluations")
+
+
+def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
+    columns, rows = (sorted({pair[side] for pair in table["value"]}, key=value_order) for side in (0, 1))
+    cells = [(len(rows) - 1 - rows.index(second), columns.index(first)) for first, second in table["value"]]
+    erts = np.full((len(rows), len(columns)), np.nan)
+    erts[tuple(zip(*cells, strict=True))] = table["ert"].replace([np.inf, 0], np.nan)
+    low, high = float(np.nanmin(erts)), float(np.nanmax(erts))
+    norm = LogNorm(low, max(high, low * 1.5))
+    bar = {"label": "ERT (evaluations)", "aspect": 24, "format": lambda value, _: display.number(value)}
+    bar["ticks"] = log_ticks(low, high, 6) if high / low > 3 else np.geomspace(low, max(high, low * 1.5), 4)
+    sns.heatmap(
+        erts, norm=norm, cmap="mako_r", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
+    )
+    ax.figure.axes[-1].minorticks_off()
+    ax.set_facecolor(RULE)
+    ax.grid(False)
+
+    for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
+        if max(len(rows), len(columns)) <= MOST_ANNOTATED:
+            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.42 else INK
+            text = display.point(found["ert"], found["ert_low"])
+            weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) else "normal"
+            ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")
+        if found["verdict"] == LEADER:
+            ax.add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor=INK, lw=1.2, clip_on=False, zorder=3))
+    for set_ticks, values in ((ax.set_xticks, columns), (ax.set_yticks, rows[::-1])):
+        places = spread_out(range(len(values)), MOST_ANNOTATED)
+        set_ticks(np.add(places, 0.5), [fit(display.value(values[place]), 14, 1) for place in places], rotation=0)
+    labels = ax.get_xticklabels()
+    if max(len(label.get_text()) for label in labels) * len(labels) > 56:
+        ax.tick_params(axis="x", labelrotation=90)
+    ax.tick_params(length=0)
+    ax.set(xlabel=fit(x), ylabel=fit(y, 30), title=f"{fit(table['label'].iloc[0], 40, 1)}, n = {table['n'].iloc[0]:,}")
+
+
+def plot_heatmap(
+    runs: Runs, x: str, y: str, *, solver: str | None = None, n: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """ERT in evaluations over two parameters. The best cell is framed, and those that cannot be told from it are bold."""
+    table = crossed_values(Study.of(runs), x, y, solver, n)
+    if table.empty or not np.isfinite(table["ert"]).any():
+        raise ValueError(f"no combination of {x!r} and {y!r} solved a run, so there is no ERT to show")
+    ax = axes(ax)
+    draw_heatmap(ax, table, x, y)
+    return ax

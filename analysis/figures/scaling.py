@@ -1,0 +1,44 @@
+"""Results against the board size."""
+
+from matplotlib.axes import Axes
+
+from .. import display
+from ..focus import main_machine
+from ..study import Runs, Study
+from ..summary import summarize
+from .lines import Curve, add_legend, draw_curves, extent, scale, share_axis, shown_series, unit_name, value_axis
+from .style import axes
+
+
+def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]:
+    summary, curves = summarize(study), []
+    for series, look in shown_series(study):
+        rows = summary.iloc[study.members(series)]
+        if column == "ert_seconds":
+            rows = rows.loc[rows["machine"] == main_machine(study)]
+        curves.append(Curve.of(series.label, look, rows["n"], rows, column))
+    if not curves:
+        raise ValueError("there are no runs to show")
+    draw_curves(ax, curves)
+    value_axis(ax, study.sizes, lambda n: display.number(n) if n >= 10_000 else f"{n:.0f}")
+    ax.set_xlabel("board size n")
+    if legend:
+        add_legend(ax, [(curve.label, curve.look) for curve in curves])
+    return curves
+
+
+def plot_ert(runs: Runs, *, unit: str = "evaluations", ax: Axes | None = None, legend: bool = True) -> Axes:
+    """Expected running time against n, each configuration at its own budget, with 95% bands."""
+    ax, study = axes(ax), Study.of(runs)
+    study.require_comparable(unit)
+    scale(ax, "y", extent(_against_n(study, f"ert_{unit}", ax, legend)), display.format_of(unit), most=8)
+    ax.set_ylabel(f"ERT ({unit_name(unit)})")
+    return ax
+
+
+def plot_success(runs: Runs, *, ax: Axes | None = None, legend: bool = True) -> Axes:
+    """The share of runs solved within the budget against n, with 95% bands."""
+    ax = axes(ax)
+    _against_n(Study.of(runs), "success_rate", ax, legend)
+    share_axis(ax, "runs solved within the budget")
+    return ax

@@ -1,0 +1,64 @@
+"""How widely the effort to a solution varies from run to run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from .. import display
+from ..focus import contenders, focus_size, ranking_at
+from ..study import Runs, Study
+from .lines import colours_of, scale, unit_name
+from .rows import label_rows, note_rows, row_labels
+from .style import INK, axes, shade
+
+# The share of runs below each nested box (as many are above it), its height and its lightness.
+BOXES = ((0.025, 0.16, 0.65), (0.1, 0.38, 0.4), (0.25, 0.62, 0.0))
+SHARES = [0.5, *(share for tail, _, _ in BOXES for share in (tail, 1 - tail))]
+
+
+def plot_spread(
+    runs: Runs,
+    *,
+    unit: str = "evaluations",
+    configs: Sequence[str] | None = None,
+    ax: Axes | None = None,
+    unsolved: bool = True,
+) -> Axes:
+    """Letter-value boxes of the effort to a solution, over all runs: the middle 50%, 80% and 95%, and the median.
+
+    A box whose upper end was not reached stops at an arrowhead. `unsolved` writes that share beside each row. The
+    default `configs` are the leading ones at one n.
+    """
+    ax, study = axes(ax), Study.of(runs)
+    if configs is None:
+        study.require_comparable(unit)
+        configs = contenders(study, ranking_at(study, focus_size(study), unit))["config"].tolist()
+    indices, samples, colours = study.select(configs), study.samples(unit), colours_of(study)
+    drawn = []
+    for row, index in enumerate(indices):
+        colour, sample = colours[study.homes[index].solver], samples[index]
+        quantiles = {
+            share: found.value[0] for share, found in zip(SHARES, samples.only(index).quantiles(SHARES), strict=True)
+        }
+        end = sample.observed if sample.observed < np.inf else sample.effort.max(initial=0)
+        for tail, height, lightness in BOXES:
+            left, right = quantiles[tail], np.nan_to_num(quantiles[1 - tail], nan=end)
+            if not np.isnan(left):
+                ax.barh(row, right - left, height, left, color=shade(colour, lightness), linewidth=0, zorder=2)
+                drawn += [left, right]
+        if not np.isnan(median := quantiles[0.5]):
+            ax.plot(
+                median, row, "o", markersize=4, color="white", markeredgecolor=INK, markeredgewidth=0.7, clip_on=False
+            )
+        if np.isnan(quantiles[max(SHARES)]):
+            ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
+            drawn.append(end)
+    scale(ax, "x", drawn, display.format_of(unit), most=5)
+    ax.set_xlabel(f"{unit_name(unit)} to a solution")
+    label_rows(ax, row_labels(study, configs))
+    if unsolved:
+        totals = samples.totals.take(indices)
+        shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)
+        note_rows(ax, [f"{display.percent(share)} unsolved" if share else "" for share in shares])
+    return ax

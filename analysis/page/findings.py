@@ -1,0 +1,202 @@
+"""The sentences at the top of the page."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import pandas as pd
+
+from .. import display, escape
+from ..compare import BEHIND, LEADER
+from ..effects import parameter_effects
+from ..estimates import ALPHA
+from ..focus import featured, focus_size, ranking_at, solver_names, tuning_sizes
+from ..growth import EXPONENTIAL, POWER, fit_growth
+from ..ranking import best_settings, cutoff_upsets
+from ..restarts import restart_cutoffs
+from ..study import Study
+from ..summary import summarize
+from . import wording
+from .document import Point
+
+MOST = 3  # solvers that one finding goes through
+WORTHWHILE_GAIN = 1.05
+
+
+def findings(study: Study) -> list[Point]:
+    if not study.active:
+        return []
+    if not summarize(study)["solved"].any():
+        return [Point("Nothing solved", " ".join(_nothing_solved(study)))]
+    topics = {
+        "Evaluations": _contest(study, "evaluations"),
+        "Time": _contest(study, "seconds"),
+        "Result": _lone_result(study),
+        "Success": _success(study),
+        "Growth": _growth(study),
+        "Parameters": _parameters(study),
+        "Restarts": _restarts(study),
+    }
+    return [Point(subject, text) for subject, sentences in topics.items() if (text := " ".join(sentences))]
+
+
+def _estimate(row: Any, column: str, show: display.Format = display.number) -> str:
+    return display.estimate(row[column], row[f"{column}_low"], row[f"{column}_high"], show)
+
+
+def _times(row: Any, column: str = "ratio") -> str:
+    if math.isinf(row[column]):
+        return f"more than {display.number(row[f'{column}_low'])} times"
+    return f"{display.number(row[column])} times ({display.span(row[f'{column}_low'], row[f'{column}_high'])})"
+
+
+def _nothing_solved(study: Study) -> Iterator[str]:
+    summary = summarize(study).iloc[study.active]
+    endings = {"capped": "reached the budget", "timeout": "timed out", "stuck": "got stuck", "failed": "failed"}
+    counts = [f"{summary[status].sum():,} {words}" for status, words in endings.items() if summary[status].any()]
+    yield f"No run found a solution: {display.listing(counts)}."
+    yield wording.budgets(study.series)
+    yield "ERT has only the lower bounds in the table, and nothing can be ranked."
+
+
+def _contest(study: Study, unit: str) -> Iterator[str]:
+    """Which solver wins where, each at its best setting, and by how much at one size."""
+    outcomes, best_of_each = defaultdict(list), {}
+    for n in study.sizes:
+        ranking = ranking_at(study, n, unit)
+        names = solver_names(study, ranking)
+        if names.nunique() < 2:
+            continue
+        if ranking["verdict"].iloc[0] != LEADER:
+            outcomes["nothing was solved"].append(n)
+            continue
+        best_of_each[n] = ranking.loc[~names.duplicated()]
+        clear = (ranking.loc[names != names.iloc[0], "verdict"] == BEHIND).all()
+        outcomes[f"{names.iloc[0]} wins" if clear else "there is no clear difference at the top"].append(n)
+    if not outcomes:
+        return
+    claims = "; ".join(f"{outcome} at {wording.sizes(found, study.sizes)}" for outcome, found in outcomes.items())
+    yield f"By expected running time (ERT), {claims}." if unit == "evaluations" else f"By the clock, {claims}."
+    if best_of_each:
+        n = focus_size(study) if focus_size(study) in best_of_each else max(best_of_each)
+        yield _margins(best_of_each[n], unit)
+        yield from _upsets(study, unit)
+
+
+def _margins(best: pd.DataFrame, unit: str) -> str:
+    leader, *others = best.to_dict("records")
+    margins = [
+        f"{row['label']} needs {_times(row)} as much" + ("" if row["verdict"] == BEHIND else ", no clear difference")
+        if math.isfinite(row["ratio"])
+        else f"{row['label']} solved nothing"
+        for row in others[:MOST]
+    ]
+    ert = _estimate(leader, "ert", display.format_of(unit)) + ("" if unit == "seconds" else f" {unit}")
+    start = f"At n = {leader['n']}, {wording.cut_at(leader['cutoff'], unit)}, {leader['label']} needs {ert}"
+    return "; ".join([start, *margins]) + "."
+
+
+def _upsets(study: Study, unit: str) -> Iterator[str]:
+    upsets = cutoff_upsets(study, unit)
+    if not upsets.empty:
+        row = upsets.iloc[-1]
+        elsewhere = sorted(set(upsets["n"]) - {row["n"]})
+        also = f" It does so at {wording.sizes(elsewhere, study.sizes)} too." if elsewhere else ""
+        yield (
+            f"A smaller cutoff changes the winner: at n = {row['n']}, with every run cut at "
+            f"{display.effort(row['cutoff'], unit)}, {row['label']} overtakes {row['overtakes']}.{also}"
+        )
+
+
+def _lone_result(study: Study) -> Iterator[str]:
+    """Where there is no contest between solvers, the leading configuration in absolute terms."""
+    ranking = ranking_at(study, focus_size(study), "evaluations")
+    if solver_names(study, ranking).nunique() > 1:
+        return
+    row = summarize(study).iloc[study.index[ranking["config"].iloc[0]]]
+    yield (
+        f"At n = {row['n']}, {row['label']} solved {row['solved']:,} of {display.count(row['runs'], 'run')}, or "
+        f"{_estimate(row, 'success_rate', display.percent)}; the budget is {row['budget']}."
+    )
+    if not math.isnan(row["median_iterations"]):
+        yield f"The median run took {_estimate(row, 'median_iterations')} iterations."
+    yield (
+        f"Its expected running time (ERT) is {_estimate(row, 'ert_evaluations')} evaluations, or "
+        f"{_estimate(row, 'ert_seconds', display.duration)}."
+    )
+    yield from _upsets(study, "evaluations")
+
+
+def _success(study: Study) -> Iterator[str]:
+    summary = summarize(study).iloc[study.active]
+    if len(summary) == 1:
+        return
+    if (summary["solved"] == summary["runs"]).all():
+        yield "Every run was solved."
+        return
+    largest = summary.loc[summary["n"] == study.sizes[-1]].sort_values("success_rate", ascending=False, kind="stable")
+    names = solver_names(study, largest)
+    rates = [
+        f"{name} solved {'up to ' if (names == name).sum() > 1 else ''}{display.percent(rate)}"
+        for name, rate in zip(names.drop_duplicates(), largest.loc[~names.duplicated(), "success_rate"], strict=True)
+    ]
+    yield f"At n = {study.sizes[-1]}, {display.listing(rates, 10)} of its runs within the budget."
+    if none := int((summary["solved"] == 0).sum()):
+        yield f"Of all {len(summary):,} configurations, {none:,} solved nothing."
+
+
+def _growth(study: Study) -> Iterator[str]:
+    fits = fit_growth(study)
+    fits = fits.loc[fits["label"].isin([series.label for series in featured(study)]) & fits["exponent"].notna()]
+    longest = fits.assign(sizes=fits["fitted_n"].map(len)).sort_values("sizes", ascending=False, kind="stable")
+    for row in longest.drop_duplicates("solver").head(MOST).to_dict("records"):
+        power = f"as n to the power {_estimate(row, 'exponent')}"
+        exponential = f"by a factor of {_estimate(row, 'factor', display.factor)} per queen"
+        law = {POWER: f"{power} rather than exponentially", EXPONENTIAL: f"exponentially, {exponential}"}
+        grows = law.get(row["better"], f"either {power} or {exponential}: the data cannot tell")
+        remarks = [f"n = {row['fitted_n'][0]} to {row['fitted_n'][-1]}", f"budget {row['budget']}"]
+        if not row["fits"]:
+            remarks.append("neither law is exact")
+        if row["unsolved_n"]:
+            remarks.append(f"nothing solved at {wording.sizes(row['unsolved_n'], study.sizes)}")
+        yield f"The ERT of {row['label']} grows {grows} [{'; '.join(remarks)}]."
+
+
+def _parameters(study: Study) -> Iterator[str]:
+    effects, best = parameter_effects(study), best_settings(study)
+    for name, n in list(tuning_sizes(study).items())[:MOST]:
+        here = effects.loc[(effects["label"] == name) & (effects["n"] == n)]
+        clear = here.loc[here["p_value"] < ALPHA]
+        if not clear.empty:
+            top = clear.iloc[0]
+            yield (
+                f"For {name} at n = {n}, {escape.terminal(top['parameter'])} matters{' most' * (len(here) > 1)}: "
+                f"{top['worst']} costs {_times(top)} as much as {top['best']}."
+            )
+        if len(clear) < len(here):
+            unclear = display.listing(map(escape.terminal, here.drop(clear.index)["parameter"]))
+            yield f"{f'For {name} at n = {n}, there' if clear.empty else 'There'} is no clear effect of {unclear}."
+        tied = best.loc[(solver_names(study, best) == name) & (best["n"] == n)]
+        if len(tied) and (len(here) != 1 or (len(clear) and len(tied) > 1)):
+            rest = (
+                f"{display.count(len(tied) - 1, 'other')} cannot be told from it"
+                if len(tied) > 1
+                else "it is clearly so"
+            )
+            yield f"The best setting at n = {n} is {tied['label'].iloc[0]}, and {rest}."
+
+
+def _restarts(study: Study) -> Iterator[str]:
+    table = restart_cutoffs(study)
+    clear = table.loc[(table["p_value"] < ALPHA) & (table["gain_low"] > WORTHWHILE_GAIN)]
+    if not clear.empty:
+        row = clear.sort_values("gain_low").iloc[-1]
+        if len(table) > 1:
+            yield f"Restarting earlier clearly pays in {len(clear):,} of the {len(table):,} configurations judged."
+        yield (
+            f"At n = {row['n']}, {row['label']} needs {_times(row, 'gain')} as much at its budget as it would if it "
+            f"restarted every {display.effort(row['cutoff'], 'evaluations')}."
+        )
+    elif not table.empty:
+        yield "Restarting before the budget is spent brings no clear gain of 5% or more."
