@@ -87,7 +87,7 @@ def pmx(first: Cells, second: Cells, child: Cells, where: Cells, n: int, cuts: t
 
 @kernel
 def order(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cuts: tuple[int, int]) -> None:
-    """The first parent's segment; from its end, wrapping round, the missing values as the second has them from there."""
+    """The first parent's segment; then, round from its end, the missing values as the second has them from there."""
     low, high = cuts
     for position in range(n):
         missing[first[position]] = (position < low) | (position > high)

@@ -16,7 +16,7 @@ from . import target
 from .lowering import CellsType
 
 # Without Numba's runtime a kernel can neither allocate nor count references.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "boundscheck": False}
+OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
 
 _registered: WeakSet[FunctionType] = WeakSet()
 
@@ -29,9 +29,8 @@ def compile_kernel(
         if callee not in _registered:
             register_jitable(forceinline=True, **OPTIONS)(callee)
             _registered.add(callee)
-    cpu_target.typing_context.refresh()
-    signature = tuple(_type_of(argument) for argument in arguments)
-    dispatcher: Any = numba.njit(signature, no_cpython_wrapper=True, **OPTIONS)(function)
+    signature: Any = tuple(_type_of(argument) for argument in arguments)
+    dispatcher: Any = numba.njit(signature, **OPTIONS)(function)
     module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
     needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
     standalone = all(name.startswith("llvm.") for name in needed)
@@ -46,5 +45,7 @@ def _type_of(value: Any) -> Any:
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([_type_of(item) for item in value], type(value))
     if isinstance(value, FunctionType):
-        return cpu_target.typing_context.resolve_value_type(value)
+        context: Any = cpu_target.typing_context
+        context.refresh()
+        return context.resolve_value_type(value)
     return types.float64 if isinstance(value, float | np.floating) else types.int64

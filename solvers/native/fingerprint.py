@@ -53,6 +53,8 @@ class Fingerprint:
         if isinstance(value, CodeType):
             parts = value.co_code, value.co_consts, value.co_names, value.co_varnames, value.co_argcount
             return self._describe(parts, names)
+        if isinstance(value, ModuleType) and value.__name__ in LIBRARIES:
+            return value.__name__
         if isinstance(value, ModuleType):
             # Any name in the code may be an attribute of this module. Using each once ends a cycle of imports.
             members = [(name, vars(value)[name]) for name in names if name in vars(value)]
