@@ -125,3 +125,12 @@ def test_the_manuals_examples_run(queensweep, write, tmp_path):
     script = script.replace('out="results/descent"', 'out="results/descent", engine="local"')
     subprocess.run([sys.executable, write("script.py", script)], cwd=tmp_path, check=True)
     assert sweeps.load(tmp_path / "results/descent")["solved"].tolist() == [True] * 20
+
+
+def test_the_report_shows_failures_and_says_whose_counts_they_are(queensweep, write, tmp_path):
+    write("mine.py", FLAKY)
+    write("broken", "")
+    queensweep("run --engine local --solver mine.py:flaky --n 8 --seeds 3 --out out", status=1)
+    page = (tmp_path / "out/report/index.html").read_text()
+    assert "ValueError: no luck" in page
+    assert "own count" in page
