@@ -52,6 +52,14 @@ def copy(source: Cells, destination: Cells, count: int) -> None:
 
 
 @kernel
+def same(one: Cells, other: Cells, count: int) -> bool:
+    differences = 0
+    for index in range(count):  # with no early exit, this runs on vectors
+        differences |= one[index] ^ other[index]
+    return differences == 0
+
+
+@kernel
 def clear(board: Board) -> None:
     fill(board.lines, 5 * board.n, 0)
 

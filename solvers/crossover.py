@@ -1,6 +1,6 @@
 """Crossovers of two permutations. Each makes one child, and takes its cuts as arguments; a segment includes both."""
 
-from .board import copy, fill
+from .board import copy, fill, same
 from .draws import below, segment
 from .native import Cells, kernel
 from .native.primitives import select
@@ -22,7 +22,7 @@ def draw_cuts(run: Run, kind: int) -> tuple[int, int]:
 
 @kernel
 def cross(run: Run, kind: int, cuts: tuple[int, int], first: Cells, second: Cells, child: Cells, marks: Cells) -> None:
-    """`marks` is n cells of scratch. The child needs a spare cell at its end, so that writes can be unconditional."""
+    """`marks` is 4(n + 1) cells of scratch. The child needs a spare last cell, so that writes can be unconditional."""
     if kind == CUT_FILL:
         cut_fill(first, second, child, marks, run.n, cuts[0])
     elif kind == MERGE:
@@ -50,26 +50,40 @@ def cut_fill(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, 
 
 
 @kernel
-def merge(run: Run, first: Cells, second: Cells, child: Cells, taken: Cells) -> None:
-    """Gene by gene, a coin picks the parent that gives its leftmost value not yet taken."""
-    fill(taken, run.n, 0)
-    in_first = in_second = 0
-    for position in range(run.n):
-        while taken[first[in_first]]:
-            in_first += 1
-        while taken[second[in_second]]:
-            in_second += 1
-        value, rival = first[in_first], second[in_second]
-        if value == rival:  # as is usual once a population has converged, and the coin cannot matter
-            in_first += 1
-            in_second += 1
-        else:
-            coin = below(run, 2)
-            value = select(coin == 0, value, rival)
-            in_first += 1 - coin
-            in_second += coin
-        child[position] = value
-        taken[value] = 1
+def merge(run: Run, first: Cells, second: Cells, child: Cells, scratch: Cells) -> None:
+    """Gene by gene, a coin picks the parent that gives its leftmost value not yet taken.
+
+    Each parent becomes a linked list, so that no step has to skip an unpredictable number of taken values.
+    """
+    n = run.n
+    if same(first, second, n):  # as is usual once a population has converged
+        copy(first, child, n)
+        return
+    first_links, second_links = scratch, scratch[2 * (n + 1) :]
+    first_head, second_head = _link(first, first_links, n), _link(second, second_links, n)
+    for position in range(n):
+        child[position] = value = select(below(run, 2) == 0, first_head, second_head)
+        first_head, second_head = _unlink(first_links, first_head, value), _unlink(second_links, second_head, value)
+
+
+@kernel
+def _link(genes: Cells, links: Cells, n: int) -> int:
+    """Give each value a pair of cells, for the values before and after it, n being neither. Returns the first."""
+    before = n
+    for position in range(n):
+        value = genes[position]
+        links[2 * value], links[2 * before + 1] = before, value
+        before = value
+    links[2 * before + 1] = n
+    return genes[0]
+
+
+@kernel
+def _unlink(links: Cells, head: int, value: int) -> int:
+    """Take a value out of a list, and return the list's head."""
+    before, after = links[2 * value], links[2 * value + 1]
+    links[2 * before + 1], links[2 * after] = after, before
+    return select(value == head, after, head)
 
 
 @kernel

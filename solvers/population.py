@@ -38,7 +38,8 @@ class Population(NamedTuple):
 def new_population(n: int, size: int, spare_slots: int = 0) -> Population:
     counter = new_board(n)
     genes = np.zeros((size + spare_slots, n + 1), counter.queens.dtype)
-    return Population(size, genes, np.zeros(size, np.int64), 2 * n + 32, np.zeros(n, genes.dtype), counter)
+    marks = np.zeros(4 * (n + 1), genes.dtype)
+    return Population(size, genes, np.zeros(size, np.int64), 2 * n + 32, marks, counter)
 
 
 @kernel

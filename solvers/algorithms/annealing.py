@@ -5,7 +5,7 @@ import math
 from ..neighbourhood import NEIGHBOURHOOD, accept, propose, start
 from ..toolkit import Board, CompiledSolver, Parameter, Params, Run, kernel, record, running, uniform
 
-SOURCE = "Kirkpatrick, Gelatt and Vecchi, Science 220, 1983"
+SOURCE = "Simulated annealing with geometric cooling"
 
 PARAMETERS = (
     NEIGHBOURHOOD,

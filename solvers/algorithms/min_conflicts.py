@@ -55,7 +55,7 @@ def start_greedily(run: Run, buffers: Buffers) -> int:
         if column >= 0:
             remaining -= 1
         else:
-            count = gather_ties(board, ties, row, -1, fewest_attacks(board, ties, row, -1))
+            count = gather_ties(board, ties, row, fewest_attacks(board, ties, row))
             column = nth_tie(ties, below(run, count))
         cost += place(board, row, column)
         run.evaluations += run.n

@@ -47,16 +47,15 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
 
 @kernel
 def scan_moves(run: Run, buffers: Buffers) -> int:
-    """The least that any move adds to the cost; NO_LIMIT if interrupted, after which no restart is granted."""
+    """The least that any move adds to the cost, if that is below 3. An interruption looks like a dead end."""
     board, ties, changes, moves = buffers
     least = NO_LIMIT
     for row in range(run.n):
         if interrupted(run, run.n):
             return NO_LIMIT
-        own = board.queens[row]
-        fewest = fewest_attacks(board, ties, row, own)
+        fewest = fewest_attacks(board, ties, row)
         changes[row] = change = fewest - attackers(board, row)
-        moves[row] = gather_ties(board, ties, row, own, fewest)
+        moves[row] = gather_ties(board, ties, row, fewest)
         least = min(least, change)
         run.evaluations += run.n - 1
     return least
@@ -73,7 +72,7 @@ def draw_move(run: Run, buffers: Buffers, change: int) -> tuple[int, int]:
     drawn, chosen = below(run, total), 0
     for row in range(run.n):
         chosen += moves[row] <= drawn
-    gather_ties(board, ties, chosen, board.queens[chosen], attackers(board, chosen) + change)
+    gather_ties(board, ties, chosen, attackers(board, chosen) + change)
     return chosen, nth_tie(ties, moves[chosen] - 1 - drawn)
 
 
