@@ -1,0 +1,173 @@
+"""Times the kernels against plain C and against their plain twins, and shows how they scale. Prints Markdown.
+
+    python tests/benchmarks/kernels.py [c|twins|operators|proposals|scaling ...] [--solver NAME] [--n N]
+
+The two sides of a row take turns, and each keeps its fastest turn. Their random streams differ, so they are compared
+per unit of work, never per run.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
+from solver_tools import GAS, request_for
+
+from queensweep import solvers
+from queensweep.solvers.crossover import CROSSOVERS
+from queensweep.solvers.mutation import MUTATIONS
+
+SIZES = (8, 20, 50, 200)
+C_SIZES = dict.fromkeys(GAS, SIZES) | dict.fromkeys(("row-climb", "steepest", "min-conflicts"), (*SIZES, 1000))
+OTHERS = ("swap-search", "first-choice", "annealing", "random-search")
+# Where a run under the default budget would outlast a turn, both sides stop here.
+MAX_ITERATIONS = {"generational-ga": 1000, "steepest": 1000, "random-search": 10_000}
+
+
+def request_of(name, n, settings, seeds):
+    budget = {"max_iterations": MAX_ITERATIONS[name]} if name in MAX_ITERATIONS else {}
+    return request_for(solvers.get(name), n, seeds, **budget | settings)
+
+
+# A side takes a solver's name and a request, and returns its seconds and its work: iterations and starts.
+
+
+def kernel_side(name, request):
+    batch = solvers.get(name).run(request)
+    return batch.seconds.sum(), (batch.iterations + batch.restarts + 1).sum()
+
+
+def twin_side(name, request):
+    from twin_solvers import run_twin
+
+    started = time.perf_counter()
+    outcomes = run_twin(name, request)
+    return time.perf_counter() - started, (outcomes[:, 1] + outcomes[:, 3] + 1).sum()
+
+
+def c_side(program, name, request):
+    arguments = name, request.n, len(request.seeds), request.budget.max_iterations
+    *runs, total = subprocess.check_output([program, *map(str, arguments)], text=True).splitlines()
+    counts = np.loadtxt(runs, np.int64, ndmin=2)
+    return float(total.split()[1]), (counts[:, 1] + counts[:, 2] + 1).sum()
+
+
+def nanoseconds_per_unit(sides, name, n, settings, options):
+    requests = []
+    for side in sides:
+        runs = 1
+        side(name, request_of(name, n, settings, runs))  # compiles
+        while (seconds := side(name, request_of(name, n, settings, runs))[0]) < options.seconds / 2:
+            runs = int(runs * min(20, options.seconds / max(seconds, 1e-6)))
+        requests.append(request_of(name, n, settings, runs))
+    turns = [[side(name, r) for side, r in zip(sides, requests, strict=True)] for _ in range(options.repeats)]
+    return np.min([[1e9 * seconds / work for seconds, work in turn] for turn in turns], axis=0)
+
+
+def chosen(cases, options):
+    """The cases of the solvers asked for, at the sizes asked for if there are any."""
+    cases = [case for case in cases if not options.solver or case[0] in options.solver]
+    resized = [(name, n, json.dumps(settings)) for name, own, settings in cases for n in options.n or [own]]
+    return [(name, n, json.loads(settings)) for name, n, settings in dict.fromkeys(resized)]
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def heading(title, *columns):
+    print(f"\n### {title}\n")
+    row("solver", "n", *columns)
+    row(*["---"] * (2 + len(columns)))
+
+
+def label(name, settings):
+    return " ".join([name, *(f"{key}={value}" for key, value in settings.items())])
+
+
+def compare(title, rival, cases, options):
+    heading(f"{title}, in nanoseconds per iteration or start", "kernel", "rival", "times as fast")
+    ratios = []
+    for name, n, settings in chosen(cases, options):
+        ours, theirs = nanoseconds_per_unit((kernel_side, rival), name, n, settings, options)
+        ratios.append(theirs / ours)
+        row(label(name, settings), n, f"{ours:,.1f}", f"{theirs:,.1f}", f"{ratios[-1]:.2f}")
+    if ratios:
+        print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}; least {min(ratios):.2f}.")
+
+
+def against_c(options):
+    with tempfile.TemporaryDirectory() as folder:
+        program, source = Path(folder, "plain"), Path(__file__).with_name("plain.c")
+        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
+        cases = [(name, n, {}) for name, sizes in C_SIZES.items() for n in sizes]
+        compare("Against plain C", partial(c_side, program), cases, options)
+
+
+def variants():
+    return [(name, {}) for name in OTHERS] + [(name, {"neighbourhood": "swap"}) for name in OTHERS[1:3]]
+
+
+def against_twins(options):
+    cases = [(name, n, settings) for name, settings in variants() for n in (*SIZES, 1000)]
+    compare("Against the twins", twin_side, cases, options)
+
+
+def operators(options):
+    choices = [{"crossover": kind} for kind in CROSSOVERS] + [{"mutation": kind} for kind in MUTATIONS]
+    cases = [(name, n, settings) for name in GAS for settings in choices for n in SIZES]
+    compare("Each operator against the twins", twin_side, cases, options)
+
+
+def proposals(options):
+    heading("The cost of a proposal", "nanoseconds")
+    cases = [(name, 10**k, settings) for name, settings in variants() if name in OTHERS[1:3] for k in range(1, 6)]
+    for name, n, settings in chosen(cases, options):
+        (cost,) = nanoseconds_per_unit((kernel_side,), name, n, settings, options)
+        row(label(name, settings), n, f"{cost:.1f}")
+
+
+def scaling(options):
+    import tracemalloc
+
+    heading("Large boards", "solved", "seconds", "nanoseconds per queen", "peak bytes per queen")
+    cases = [(name, 10**k, {}) for name in ("min-conflicts", "swap-search") for k in (4, 5, 6)]
+    for name, n, _ in chosen(cases, options):
+        solver = solvers.get(name)
+        batch = solver.run(request_of(name, n, {}, options.repeats))
+        tracemalloc.start()  # a kernel cannot allocate, so NumPy's arrays are all its memory
+        solver.run(request_of(name, n, {}, 1))
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        seconds, solved = batch.seconds.mean(), f"{len(batch.solutions)} of {options.repeats}"
+        row(name, n, solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
+
+
+PARTS = {"c": against_c, "twins": against_twins, "operators": operators, "proposals": proposals, "scaling": scaling}
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
+    parser.add_argument("--solver", action="append", choices=solvers.NAMES, help="only this solver; may be repeated")
+    parser.add_argument("--n", action="append", type=int, help="this size instead of the usual; may be repeated")
+    parser.add_argument("--seconds", type=float, default=0.15, help="the length of a turn")
+    parser.add_argument("--repeats", type=int, default=5, help="turns for each side")
+    options = parser.parse_args(arguments)
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"no part named {', '.join(sorted(unknown))}; the parts are {', '.join(PARTS)}")
+    for part in options.parts or PARTS:
+        PARTS[part](options)
+
+
+if __name__ == "__main__":
+    main()
