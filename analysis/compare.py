@@ -10,6 +10,9 @@ from .estimates import ALPHA, Estimate, ert_interval, ert_ratio, wilson
 from .samples import Sample, dot, stack
 
 LEADER, BEHIND, UNCLEAR, UNSOLVED = "leader", "behind", "no clear difference", "nothing solved"
+STANDINGS = ["rank", "runs", "success_rate", "ert", "ert_low", "ert_high", "ratio", "ratio_low", "ratio_high"]
+STANDINGS += ["p_value", "verdict"]
+DECISIVE_SCORE = 8  # a normal score that no correction overturns, and that need not be refined
 
 
 def pairs(count: int) -> int:
@@ -30,14 +33,72 @@ def _influence(sample: Sample) -> np.ndarray:
     return sample.effort / totals.effort - sample.solved / totals.solved
 
 
-def ratios(samples: Sequence[Sample], reference: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
-    """Each sample's ERT over the reference's, and the p-value of their being equal, both corrected for `tests`."""
+def model_ratios(samples: Sequence[Sample], reference: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
+    """Each sample's ERT over the reference's, and the F test's p-value, both corrected for `tests`."""
     influence, covariances = _influence(reference), []
     for sample in samples:
         here, there = sample.shared(reference)
         size = max(len(sample), len(reference), 2)
         covariances.append(dot(_influence(sample)[here], influence[there]) * size / (size - 1))
     return ert_ratio(stack(samples), reference.totals, np.array(covariances), tests)
+
+
+def _paired(first: Sample, second: Sample) -> tuple[Sample, Sample]:
+    """Equally many runs of each: those on shared seeds, and then the rest in order, which are independent anyway."""
+    shared, size = first.shared(second), min(len(first), len(second))
+
+    def take(sample: Sample, rows: slice | np.ndarray) -> Sample:
+        if isinstance(rows, slice):
+            return sample if len(sample) == size else sample.take(rows)
+        return sample.take(np.concatenate([rows, np.delete(np.arange(len(sample)), rows)])[:size])
+
+    return take(first, shared[0]), take(second, shared[1])
+
+
+def _flip_score(differences: np.ndarray) -> float:
+    """How unlikely so large a sum is if each difference could as well have had the other sign, as a normal score.
+
+    This is the saddlepoint approximation to the permutation test. Newton's steps approach it from below.
+    """
+    total, squares = differences.sum(), np.square(differences)
+    if total <= 0:
+        return 0.0
+    tilt = total / squares.sum()
+    score = np.sqrt(tilt * total)
+    for _ in range(30):
+        if score > DECISIVE_SCORE or tilt**2 * squares.max() < 0.05:
+            break
+        tilted = tilt * differences
+        cumulant = np.sum(np.logaddexp(tilted, -tilted) - np.log(2))
+        score, slopes = np.sqrt(2 * max(tilt * total - cumulant, 0)), np.tanh(tilted)
+        gap, curvature = total - dot(differences, slopes), dot(squares, 1 - slopes**2)
+        if curvature <= 0 or gap**2 < 1e-3 * curvature:
+            break
+        tilt += gap / curvature
+    return float(score)
+
+
+def _permutation_p_value(slower: Sample, faster: Sample) -> float:
+    """Two-sided, for exchanging the two runs of each seed."""
+    slower, faster = _paired(slower, faster)
+    solved = slower.totals.solved + faster.totals.solved
+    if not solved:
+        return 1.0
+    pooled_ert = (slower.totals.effort + faster.totals.effort) / solved
+    differences = slower.effort - faster.effort - pooled_ert * np.subtract(slower.solved, faster.solved, dtype=float)
+    return 2 * special.ndtr(-_flip_score(differences))
+
+
+def ratios(samples: Sequence[Sample], leader: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
+    """As `model_ratios`, for samples with no lower ERT than the leader's, but a permutation test must agree.
+
+    Where long runs are rare, a sample that happened to draw none looks both fast and precise, and the F test believes
+    it. The permutation test does not. Where it finds no difference, the interval is widened to reach 1.
+    """
+    ratio, p_value = model_ratios(samples, leader, tests)
+    for place in np.flatnonzero(p_value < 1).tolist():
+        p_value[place] = np.clip(tests * _permutation_p_value(samples[place], leader), p_value[place], 1)
+    return ratio._replace(low=np.where(p_value < ALPHA, ratio.low, np.minimum(ratio.low, 1))), p_value
 
 
 class Duels(NamedTuple):
@@ -90,7 +151,3 @@ def standings(samples: Sequence[Sample]) -> tuple[int, dict[str, Any]]:
         "p_value": p_value,
         "verdict": verdict,
     }
-
-
-STANDINGS = ["rank", "runs", "success_rate", "ert", "ert_low", "ert_high", "ratio", "ratio_low", "ratio_high"]
-STANDINGS += ["p_value", "verdict"]

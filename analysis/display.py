@@ -31,6 +31,18 @@ def duration(seconds: float) -> str:
     return "0 s" if seconds == 0 else _scaled(seconds, [(1, " s"), (1e-3, " ms"), (1e-6, " µs"), (1e-9, " ns")])
 
 
+def ratio(value: float) -> str:
+    """As `number`, but with thousands written out, so that a times sign can follow."""
+    return f"{float(f'{value:.3g}'):,.0f}" if 1000 <= value < 1e9 else number(value)
+
+
+def factor(value: float) -> str:
+    """A growth factor, with enough digits to show how far it is from 1."""
+    if not 0 < abs(value - 1) < 0.5:
+        return number(value)
+    return f"{value:.{min(9, 1 - math.floor(math.log10(abs(value - 1))))}f}"
+
+
 def format_of(unit: str) -> Format:
     return duration if unit == "seconds" else number
 
@@ -55,9 +67,12 @@ def p_value(value: float) -> str:
 
 
 def span(low: float, high: float, show: Format = number) -> str:
+    """An interval, with a unit that both ends share written once."""
     if math.isnan(low) or math.isnan(high) or math.isinf(low):
         return ""
-    return f"{show(low)}{' to ' if low < 0 else '–'}{show(high)}"
+    start, end = show(low), show(high)
+    amount, space, unit = start.partition(" ")
+    return f"{amount if space and end.endswith(space + unit) else start}{' to ' if low < 0 else '–'}{end}"
 
 
 def point(value: float, low: float, show: Format = number) -> str:
@@ -83,6 +98,8 @@ def budget(settings: Mapping[str, object]) -> str:
     parts = []
     for name, unit in zip(BUDGETS, ("iterations", "evaluations", "s"), strict=True):
         limit = settings.get(name)
+        if limit == 1 and unit != "s":
+            unit = unit.removesuffix("s")
         if isinstance(limit, int):
             parts.append(f"{number(limit) if float(f'{limit:.3g}') == limit else f'{limit:,}'} {unit}")
         elif limit is not None:
@@ -100,10 +117,3 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     if len(words) > most:
         words[most - 1 :] = [f"{len(words) - most + 1:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def factor(value: float) -> str:
-    """A growth factor, with enough digits to show how far it is from 1."""
-    if not 0 < abs(value - 1) < 0.5:
-        return number(value)
-    return f"{value:.{min(9, 2 - math.floor(math.log10(abs(value - 1))))}f}"

@@ -6,6 +6,10 @@ import numpy as np
 from scipy import special
 
 ALPHA = 0.05
+# The gamma already allows for a mean that rests on a few long runs. Fewer degrees of freedom would allow for them
+# twice, and one run that the operating system had paused would hide any difference.
+LEAST_FREEDOM = 10
+VAST = 1e4  # an end of a ratio's interval that is this many times off its centre is no bound
 
 Numbers = Any  # a number, or an array with one for each sample
 
@@ -80,7 +84,7 @@ class Totals(NamedTuple):
         """Satterthwaite's degrees of freedom of that variance: few where a few long runs dominate it."""
         squares = self.effort_squares - np.square(self.effort) / self.runs
         matched = 2 * np.square(self.residual) / (self.fourth_powers - np.square(squares) / self.runs)
-        freedom = np.minimum(self.runs - 1, np.where(matched > 0, np.maximum(matched, 1), np.inf))
+        freedom = np.minimum(self.runs - 1, np.where(matched > 0, np.maximum(matched, LEAST_FREEDOM), np.inf))
         return np.where(self.solved > 0, freedom, np.inf)  # with no success, no variance is estimated
 
     @np.errstate(all="ignore")
@@ -128,10 +132,11 @@ def ert_ratio(first: Totals, second: Totals, covariance: Numbers, tests: int = 1
     tail = _student_tail(ALPHA / tests, freedom)
     low = centre * special.fdtri(2 * other_shape, 2 * shape, tail)
     high = centre / special.fdtri(2 * shape, 2 * other_shape, tail)
-    low = np.where((second.solved > 0) & ~np.isnan(low), low, 0.0)
-    high = np.where((first.solved > 0) & ~np.isnan(high), high, np.inf)
+    low = np.where((second.solved > 0) & (low > centre / VAST), low, 0.0)
+    high = np.where((first.solved > 0) & (high < centre * VAST), high, np.inf)
 
     larger = np.where(second.solved > 0, special.fdtrc(2 * shape, 2 * other_shape, centre), 0.5)
     smaller = np.where(first.solved > 0, special.fdtr(2 * shape, 2 * other_shape, centre), 0.5)
     p_value = 2 * tests * special.stdtr(freedom, special.ndtri(np.maximum(np.minimum(larger, smaller), 1e-300)))
+    p_value = np.where((low <= 1) & (high >= 1), np.fmax(p_value, ALPHA), p_value)
     return Estimate(np.divide(first.ert, second.ert), low[()], high[()]), np.fmin(p_value, 1.0)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .compare import ratios
+from .compare import model_ratios
 from .samples import Sample
 from .study import IDENTITY, Study, statistic
 
@@ -38,7 +38,7 @@ def restart_cutoffs(study: Study, unit: str = "evaluations") -> pd.DataFrame:
         cutoff = _best_cutoff(choosing)
         restarted, found = judging.cut(cutoff), (1.0, 1.0, 1.0, 1.0)
         if cutoff < np.inf:
-            gain, p_value = ratios([judging], restarted, 1)
+            gain, p_value = model_ratios([judging], restarted, 1)
             found = (column[0] for column in (*gain, p_value))
         indices.append(index)
         rows.append((unit, cutoff, judging.totals.ert, restarted.totals.ert, *found))

@@ -49,7 +49,7 @@ def _cells(row: Any) -> dict[Heading, str]:
         ("", "n"): str(row.n),
         ("", "runs"): f"{row.runs:,}",
         **(results if row.runs else dict.fromkeys(results, "")),
-        _BUDGET: row.budget.replace("iterations", "iters").replace("evaluations", "evals"),
+        _BUDGET: row.budget.replace("iteration", "iter").replace("evaluation", "eval"),
     }
 
 

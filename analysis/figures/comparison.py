@@ -57,16 +57,17 @@ def plot_ranking(
         ax.plot(shown[row], row, marker, color=colour, markerfacecolor="white" if verdict == UNCLEAR else colour, ms=5)
     ax.set(xscale="log", xlim=(left, right), xlabel=f"ERT over the leader's ({unit_name(unit)})")
     ticks = (
-        log_ticks(left, right, 5)
+        log_ticks(left, right, 5 if right < 1000 else 3)
         if right / left > 3
         else ticker.MaxNLocator(4, steps=[1, 2, 5]).tick_values(left, right)
     )
     ticks = [tick for tick in ticks if left <= tick <= right]
-    ax.set_xticks(ticks, [f"{display.number(tick)}×" for tick in ticks])
+    ax.set_xticks(ticks, [f"{display.ratio(tick)}×" for tick in ticks])
     ax.xaxis.set_minor_locator(ticker.NullLocator())
     label_rows(ax, row_labels(study, rows["config"]))
-    notes = zip(ratio, low, rows["verdict"], strict=True)
-    note_rows(ax, [f"{display.point(*ends)}×" if verdict in (BEHIND, UNCLEAR) else verdict for *ends, verdict in notes])
+    multiples = (f"{display.point(value, bound, display.ratio)}×" for value, bound in zip(ratio, low, strict=True))
+    notes = zip(multiples, rows["verdict"], strict=True)
+    note_rows(ax, [multiple if verdict in (BEHIND, UNCLEAR) else verdict for multiple, verdict in notes])
     return ax
 
 

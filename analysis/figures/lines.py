@@ -17,7 +17,6 @@ from ..series import Series
 from ..study import Study
 from .style import Look, fit, looks, solver_colours
 
-LOG_RANGE = 12  # values that span more than this factor get a logarithmic axis
 Side = Literal["x", "y"]
 
 
@@ -39,9 +38,12 @@ def colours_of(study: Study) -> dict[str, str]:
     return solver_colours(series.solver for series in study.series)
 
 
-def shown_series(study: Study) -> list[tuple[Series, Look]]:
+def shown_series(study: Study) -> list[tuple[Series, str, Look]]:
+    """The series of the line charts, each with its look and a label that names only what differs."""
     series = featured(study)
-    return list(zip(series, looks(series, colours_of(study)), strict=True))
+    one_solver = len({each.name for each in series}) == 1
+    labels = [(one_solver and each.setting) or each.label for each in series]
+    return list(zip(series, labels, looks(series, colours_of(study)), strict=True))
 
 
 def unit_name(unit: str) -> str:
@@ -57,14 +59,16 @@ def log_ticks(low: float, high: float, most: int = 7) -> np.ndarray:
     return next((ticks for ticks in within if len(ticks) <= most), within[-1])
 
 
-def scale(ax: Axes, side: Side, values: Any, show: display.Format = display.number, *, most: int = 7) -> None:
-    """Fit an axis to the finite `values`: logarithmic if their range needs it, with room for 0 if they hold it."""
+def scale(
+    ax: Axes, side: Side, values: Any, show: display.Format = display.number, *, most: int = 7, log_range: float = 12
+) -> None:
+    """Fit an axis to the finite `values`: logarithmic, with room for 0, if they span over `log_range` times."""
     values = np.asarray(values, float)
     values = values[np.isfinite(values)]
     positive = values[values > 0]
     axis = ax.xaxis if side == "x" else ax.yaxis
     top = positive.max() if len(positive) else 1.0
-    if not len(positive) or top / positive.min() <= LOG_RANGE:
+    if not len(positive) or top / positive.min() <= log_range:
         ax.set(**{f"{side}scale": "linear", f"{side}lim": (0, top * 1.06)})
         axis.set_major_locator(ticker.MaxNLocator(most - 1, steps=[1, 2, 5, 10]))
     elif len(positive) == len(values):
@@ -72,7 +76,7 @@ def scale(ax: Axes, side: Side, values: Any, show: display.Format = display.numb
         ax.set(**{f"{side}scale": "log", f"{side}lim": (positive.min() / margin, top * margin)})
         axis.set_major_locator(ticker.FixedLocator(log_ticks(positive.min() / margin, top * margin, most).tolist()))
     else:
-        linear = max(10 ** np.floor(np.log10(positive.min())), min(1, 10 ** np.floor(np.log10(top) - 1)))
+        linear = 10 ** np.floor(np.log10(positive.min()))
         (ax.set_xscale if side == "x" else ax.set_yscale)("symlog", linthresh=linear, linscale=0.6)
         ax.set(**{f"{side}lim": (0, top * 1.3)})
         axis.set_major_locator(ticker.FixedLocator([0, *log_ticks(linear, top * 1.3, most - 1)]))
@@ -144,14 +148,14 @@ def draw_curves(ax: Axes, curves: Sequence[Curve], *, markers: bool = True, join
             **options,
         )
     for curve in curves:
-        _draw_interval(ax, curve, joined)
+        _draw_interval(ax, curve, joined, opacity=min(0.18, 0.9 / len(curves)))
 
 
-def _draw_interval(ax: Axes, curve: Curve, joined: bool) -> None:
+def _draw_interval(ax: Axes, curve: Curve, joined: bool, opacity: float) -> None:
     known, colour = np.isfinite(curve.y), curve.look.colour
     bounded = known & np.isfinite(curve.high)
     if joined:
-        ax.fill_between(curve.x, curve.low, np.where(bounded, curve.high, np.nan), color=colour, alpha=0.16, lw=0)
+        ax.fill_between(curve.x, curve.low, np.where(bounded, curve.high, np.nan), color=colour, alpha=opacity, lw=0)
     padded = np.pad(bounded, 1)
     alone = bounded & ~((padded[:-2] | padded[2:]) & joined)
     if alone.any():
@@ -174,7 +178,7 @@ def add_legend(target: Axes | Figure, entries: Sequence[tuple[str, Look]], *, ma
         target.legend(handles, [fit(label) for label, _ in entries], handlelength=2.8)
         return
     width, height = target.get_size_inches()
-    labels = [fit(label, int(width * 13), 2) for label, _ in entries]
+    labels = [fit(label, int(width * 15 - 12), 2) for label, _ in entries]
     columns = int(np.clip(width // (0.62 + 0.063 * max(map(len, labels))), 1, len(labels)))
     rows = -(-len(labels) // columns)
     target.set_size_inches(width, height + 0.1 + 0.17 * (rows + sum("\n" in label for label in labels)))

@@ -29,11 +29,14 @@ def _only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
     raise ValueError(f"the sweep varies {what} for {display.listing(found) or 'no solver'}; name one as `solver`")
 
 
-def size_looks(study: Study, table: pd.DataFrame) -> dict[int, Look]:
-    """A few of the sizes in one solver's rows, in its colour, darker as n grows."""
+def shown_sizes(table: pd.DataFrame) -> list[int]:
+    """A few of the sizes in rows of `parameter_values`, of those with a success if there are any."""
     solved = table.loc[table["success_rate"] > 0]
-    sizes = spread_out((table if solved.empty else solved)["n"], MOST_SIZES)
-    colour = colours_of(study)[table["solver"].iloc[0]]
+    return spread_out((table if solved.empty else solved)["n"], MOST_SIZES)
+
+
+def size_looks(sizes: Sequence[int], colour: str) -> dict[int, Look]:
+    """Shades of a colour, darker as n grows."""
     lightest, darkest = (0.7, 0.0) if colour == "#000000" else (0.5, -0.4)
     amounts = np.linspace(lightest, darkest, len(sizes)) if len(sizes) > 1 else [0.0]
     return {n: Look(shade(colour, amount), marker) for n, amount, marker in zip(sizes, amounts, MARKERS, strict=False)}
@@ -55,7 +58,7 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
     else:
         places = spread_out(range(len(values)), 10)
         labels = [fit(display.value(values[place]), 14, 1) for place in places]
-        slanted = max(map(len, labels)) * len(labels) > 24
+        slanted = max(map(len, labels)) * len(labels) > 15 * ax.bbox.width / ax.figure.dpi
         ax.set_xticks(
             places, labels, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
         )
@@ -73,7 +76,7 @@ def plot_parameter(
     table = parameter_values(study)
     table = table.loc[table["parameter"] == parameter]
     rows = table.loc[table["label"] == _only_solver(table["label"].tolist(), solver, repr(parameter))]
-    curves = draw_parameter(ax, rows, size_looks(study, rows))
+    curves = draw_parameter(ax, rows, size_looks(shown_sizes(rows), colours_of(study)[rows["solver"].iloc[0]]))
     scale(ax, "y", extent(curves))
     if legend:
         add_legend(ax, [(curve.label, curve.look) for curve in curves])
@@ -100,7 +103,7 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
     bar = {"label": "ERT (evaluations)", "aspect": 24, "format": lambda value, _: display.number(value)}
     bar["ticks"] = log_ticks(low, high, 6) if high / low > 3 else np.geomspace(low, max(high, low * 1.5), 4)
     sns.heatmap(
-        erts, norm=norm, cmap="mako_r", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
+        erts, norm=norm, cmap="crest", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
     )
     ax.figure.axes[-1].minorticks_off()
     ax.set_facecolor(RULE)
@@ -108,7 +111,7 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 
     for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
         if max(len(rows), len(columns)) <= MOST_ANNOTATED:
-            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.42 else INK
+            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.4 else INK
             text = display.point(found["ert"], found["ert_low"])
             weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) else "normal"
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")
@@ -127,7 +130,7 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 def plot_heatmap(
     runs: Runs, x: str, y: str, *, solver: str | None = None, n: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """ERT in evaluations over two parameters. The best cell is framed, and those that cannot be told from it are bold."""
+    """ERT in evaluations over two parameters. The best cell is framed, and its equals are bold."""
     table = crossed_values(Study.of(runs), x, y, solver, n)
     if table.empty or not np.isfinite(table["ert"]).any():
         raise ValueError(f"no combination of {x!r} and {y!r} solved a run, so there is no ERT to show")

@@ -19,10 +19,10 @@ POINTS = 300
 def shown_at(study: Study, n: int, unit: str = "evaluations") -> Iterator[tuple[str, Look, str]]:
     """The label, look and config of each shown series that has runs at n."""
     comparable = set(ranking_at(study, n, unit)["config"])
-    for series, look in shown_series(study):
+    for series, label, look in shown_series(study):
         for member in series.members:
             if member.config in comparable:
-                yield series.label, look, member.config
+                yield label, look, member.config
 
 
 def _effort_grid(study: Study, configs: list[str], unit: str) -> np.ndarray:
@@ -67,10 +67,12 @@ def convergence_curves(study: Study, traces: pd.DataFrame, n: int) -> list[Curve
 
 def draw_convergence(ax: Axes, curves: list[Curve], n: int) -> None:
     draw_curves(ax, curves, markers=False)
-    scale(ax, "x", np.concatenate([curve.x for curve in curves]), most=6)
+    efforts = np.concatenate([curve.x for curve in curves])
+    first_change = min(curve.x[np.argmax(curve.y < curve.y[0])] for curve in curves)
+    scale(ax, "x", np.maximum(efforts, first_change / 3))
     top = max(curve.y.max() for curve in curves)
-    scale(ax, "y", [0, 1, top])
-    ax.set_ylim(bottom=-0.04 if top > 12 else -0.02 * top)
+    scale(ax, "y", [0, 1, top * 1.05], log_range=5)
+    ax.set_ylim(bottom=-0.04)
     ax.set(xlabel="evaluations", ylabel="best cost so far (attacking pairs)", title=f"n = {n:,}")
 
 

@@ -12,11 +12,11 @@ from .style import axes
 
 def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]:
     summary, curves = summarize(study), []
-    for series, look in shown_series(study):
+    for series, label, look in shown_series(study):
         rows = summary.iloc[study.members(series)]
         if column == "ert_seconds":
             rows = rows.loc[rows["machine"] == main_machine(study)]
-        curves.append(Curve.of(series.label, look, rows["n"], rows, column))
+        curves.append(Curve.of(label, look, rows["n"], rows, column))
     if not curves:
         raise ValueError("there are no runs to show")
     draw_curves(ax, curves)

@@ -23,17 +23,16 @@ def plot_spread(
     unit: str = "evaluations",
     configs: Sequence[str] | None = None,
     ax: Axes | None = None,
-    unsolved: bool = True,
 ) -> Axes:
     """Letter-value boxes of the effort to a solution, over all runs: the middle 50%, 80% and 95%, and the median.
 
-    A box whose upper end was not reached stops at an arrowhead. `unsolved` writes that share beside each row. The
+    A box whose upper end was not reached stops at an arrowhead, and the share unsolved stands beside its row. The
     default `configs` are the leading ones at one n.
     """
     ax, study = axes(ax), Study.of(runs)
     if configs is None:
         study.require_comparable(unit)
-        configs = contenders(study, ranking_at(study, focus_size(study), unit))["config"].tolist()
+        configs = [*contenders(study, ranking_at(study, focus_size(study), unit))["config"]]
     indices, samples, colours = study.select(configs), study.samples(unit), colours_of(study)
     drawn = []
     for row, index in enumerate(indices):
@@ -54,11 +53,10 @@ def plot_spread(
         if np.isnan(quantiles[max(SHARES)]):
             ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
             drawn.append(end)
-    scale(ax, "x", drawn, display.format_of(unit), most=5)
+    scale(ax, "x", drawn, display.format_of(unit), most=7 if ax.bbox.width > 4 * ax.figure.dpi else 5)
     ax.set_xlabel(f"{unit_name(unit)} to a solution")
     label_rows(ax, row_labels(study, configs))
-    if unsolved:
-        totals = samples.totals.take(indices)
-        shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)
-        note_rows(ax, [f"{display.percent(share)} unsolved" if share else "" for share in shares])
+    totals = samples.totals.take(indices)
+    shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)
+    note_rows(ax, [f"{display.percent(share)} unsolved" if share else "" for share in shares])
     return ax

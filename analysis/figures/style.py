@@ -36,7 +36,7 @@ SOLVER_COLOURS = {
     "random-search": "#777777",
 }
 SPARE_COLOURS = ("#000000", "#999933", "#aa4499")
-MARKERS = "osDvPXph"
+MARKERS = "osDvph<>d"
 DASHES = ((), (4, 1.6), (1.2, 1.4), (5, 1.4, 1.2, 1.4), (8, 2), (3, 1.2, 1, 1.2, 1, 1.2))
 SHADES = (0.0, 0.3, -0.35, 0.45, -0.6, 0.15)
 
@@ -56,6 +56,7 @@ THEME = {
     "legend.frameon": False,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "figure.constrained_layout.w_pad": 0.06,
+    "figure.constrained_layout.wspace": 0.04,
     "figure.constrained_layout.h_pad": 0.06,
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
     **dict.fromkeys(["xtick.color", "ytick.color"], "#9aa5b1"),

@@ -8,7 +8,7 @@ import pandas as pd
 from .. import display, summary
 from ..figures.style import theme
 from ..study import Runs, Study
-from . import gallery, listings, wording
+from . import gallery, listings, tuning, wording
 from .document import PAGE, Page, Section, write_page
 from .findings import findings
 from .folder import check_ours
@@ -49,7 +49,7 @@ def _sections(study: Study, traces: pd.DataFrame | None) -> list[Section]:
         Section("Scaling", [*gallery.scaling(study)], [*listings.growth(study)]),
         Section("Ranking", [*gallery.comparison(study)], [*listings.rankings(study)]),
         Section("Run lengths", run_lengths, [*listings.restarts(study)]),
-        Section("Parameters", [*gallery.tuning(study)], [*listings.tuning(study)]),
+        Section("Parameters", [*tuning.pictures(study)], [*listings.tuning(study)]),
     ]
 
 

@@ -79,7 +79,7 @@ class Section(NamedTuple):
 
 
 class Point(NamedTuple):
-    """A paragraph that begins with its subject in bold."""
+    """A subject in bold, and beside it a paragraph for each line of the text."""
 
     subject: str
     text: str

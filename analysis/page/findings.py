@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .. import display, escape
 from ..compare import BEHIND, LEADER
 from ..effects import parameter_effects
 from ..estimates import ALPHA
-from ..focus import featured, focus_size, ranking_at, solver_names, tuning_sizes
+from ..focus import focus_size, ranking_at, solver_names, tuning_sizes
 from ..growth import EXPONENTIAL, POWER, fit_growth
 from ..ranking import best_settings, cutoff_upsets
 from ..restarts import restart_cutoffs
@@ -27,7 +28,7 @@ WORTHWHILE_GAIN = 1.05
 def findings(study: Study) -> list[Point]:
     if not study.active:
         return []
-    if not summarize(study)["solved"].any():
+    if not np.any(summarize(study)["solved"]):
         return [Point("Nothing solved", " ".join(_nothing_solved(study)))]
     topics = {
         "Evaluations": _contest(study, "evaluations"),
@@ -38,7 +39,7 @@ def findings(study: Study) -> list[Point]:
         "Parameters": _parameters(study),
         "Restarts": _restarts(study),
     }
-    return [Point(subject, text) for subject, sentences in topics.items() if (text := " ".join(sentences))]
+    return [Point(subject, text) for subject, sentences in topics.items() if (text := "\n".join(sentences))]
 
 
 def _estimate(row: Any, column: str, show: display.Format = display.number) -> str:
@@ -46,15 +47,16 @@ def _estimate(row: Any, column: str, show: display.Format = display.number) -> s
 
 
 def _times(row: Any, column: str = "ratio") -> str:
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
     if math.isinf(row[column]):
-        return f"more than {display.number(row[f'{column}_low'])} times"
-    return f"{display.number(row[column])} times ({display.span(row[f'{column}_low'], row[f'{column}_high'])})"
+        return f"more than {display.ratio(low)}×"
+    return f"{display.ratio(row[column])}× ({display.span(low, high, display.ratio)})"
 
 
 def _nothing_solved(study: Study) -> Iterator[str]:
     summary = summarize(study).iloc[study.active]
     endings = {"capped": "reached the budget", "timeout": "timed out", "stuck": "got stuck", "failed": "failed"}
-    counts = [f"{summary[status].sum():,} {words}" for status, words in endings.items() if summary[status].any()]
+    counts = [f"{summary[status].sum():,} {words}" for status, words in endings.items() if summary[status].sum()]
     yield f"No run found a solution: {display.listing(counts)}."
     yield wording.budgets(study.series)
     yield "ERT has only the lower bounds in the table, and nothing can be ranked."
@@ -69,11 +71,12 @@ def _contest(study: Study, unit: str) -> Iterator[str]:
         if names.nunique() < 2:
             continue
         if ranking["verdict"].iloc[0] != LEADER:
-            outcomes["nothing was solved"].append(n)
+            outcomes["nothing was solved within the effort to which all were observed"].append(n)
             continue
         best_of_each[n] = ranking.loc[~names.duplicated()]
-        clear = (ranking.loc[names != names.iloc[0], "verdict"] == BEHIND).all()
-        outcomes[f"{names.iloc[0]} wins" if clear else "there is no clear difference at the top"].append(n)
+        tied = names.loc[ranking["verdict"] != BEHIND].unique()
+        who = display.listing(sorted(tied)) if len(tied) <= MOST else f"{len(tied)} solvers"
+        outcomes[f"{who} wins" if len(tied) == 1 else f"{who} lead with no clear difference"].append(n)
     if not outcomes:
         return
     claims = "; ".join(f"{outcome} at {wording.sizes(found, study.sizes)}" for outcome, found in outcomes.items())
@@ -87,10 +90,10 @@ def _contest(study: Study, unit: str) -> Iterator[str]:
 def _margins(best: pd.DataFrame, unit: str) -> str:
     leader, *others = best.to_dict("records")
     margins = [
-        f"{row['label']} needs {_times(row)} as much" + ("" if row["verdict"] == BEHIND else ", no clear difference")
+        f"{row['label']} needs {_times(row)} as much"
         if math.isfinite(row["ratio"])
         else f"{row['label']} solved nothing"
-        for row in others[:MOST]
+        for row in others[: 1 if unit == "seconds" else 2]
     ]
     ert = _estimate(leader, "ert", display.format_of(unit)) + ("" if unit == "seconds" else f" {unit}")
     start = f"At n = {leader['n']}, {wording.cut_at(leader['cutoff'], unit)}, {leader['label']} needs {ert}"
@@ -102,7 +105,7 @@ def _upsets(study: Study, unit: str) -> Iterator[str]:
     if not upsets.empty:
         row = upsets.iloc[-1]
         elsewhere = sorted(set(upsets["n"]) - {row["n"]})
-        also = f" It does so at {wording.sizes(elsewhere, study.sizes)} too." if elsewhere else ""
+        also = f" It changes at {wording.sizes(elsewhere, study.sizes)} too." if elsewhere else ""
         yield (
             f"A smaller cutoff changes the winner: at n = {row['n']}, with every run cut at "
             f"{display.effort(row['cutoff'], unit)}, {row['label']} overtakes {row['overtakes']}.{also}"
@@ -137,54 +140,57 @@ def _success(study: Study) -> Iterator[str]:
         return
     largest = summary.loc[summary["n"] == study.sizes[-1]].sort_values("success_rate", ascending=False, kind="stable")
     names = solver_names(study, largest)
-    rates = [
-        f"{name} solved {'up to ' if (names == name).sum() > 1 else ''}{display.percent(rate)}"
-        for name, rate in zip(names.drop_duplicates(), largest.loc[~names.duplicated(), "success_rate"], strict=True)
-    ]
-    yield f"At n = {study.sizes[-1]}, {display.listing(rates, 10)} of its runs within the budget."
+    best = defaultdict(list)
+    for name, rate in zip(names.drop_duplicates(), largest.loc[~names.duplicated(), "success_rate"], strict=True):
+        best[display.percent(rate)].append(name)
+    rates = "; ".join(f"{rate} for {display.listing(found)}" for rate, found in best.items())
+    at_best = "" if names.is_unique else ", at the best setting,"
+    yield f"At n = {study.sizes[-1]} the share solved within the budget{at_best} is {rates}."
     if none := int((summary["solved"] == 0).sum()):
         yield f"Of all {len(summary):,} configurations, {none:,} solved nothing."
 
 
 def _growth(study: Study) -> Iterator[str]:
-    fits = fit_growth(study)
-    fits = fits.loc[fits["label"].isin([series.label for series in featured(study)]) & fits["exponent"].notna()]
-    longest = fits.assign(sizes=fits["fitted_n"].map(len)).sort_values("sizes", ascending=False, kind="stable")
-    for row in longest.drop_duplicates("solver").head(MOST).to_dict("records"):
+    """For the leading solvers, each at its best setting."""
+    ranking, fits = ranking_at(study, focus_size(study), "evaluations"), fit_growth(study)
+    fits = ranking.loc[:, ["label"]].merge(fits.loc[fits["exponent"].notna()], on="label")
+    previous = ""
+    for row in fits.drop_duplicates("solver").head(MOST).to_dict("records"):
         power = f"as n to the power {_estimate(row, 'exponent')}"
-        exponential = f"by a factor of {_estimate(row, 'factor', display.factor)} per queen"
-        law = {POWER: f"{power} rather than exponentially", EXPONENTIAL: f"exponentially, {exponential}"}
-        grows = law.get(row["better"], f"either {power} or {exponential}: the data cannot tell")
-        remarks = [f"n = {row['fitted_n'][0]} to {row['fitted_n'][-1]}", f"budget {row['budget']}"]
-        if not row["fits"]:
-            remarks.append("neither law is exact")
-        if row["unsolved_n"]:
-            remarks.append(f"nothing solved at {wording.sizes(row['unsolved_n'], study.sizes)}")
-        yield f"The ERT of {row['label']} grows {grows} [{'; '.join(remarks)}]."
+        law = {
+            POWER: f"{power}, rather than exponentially",
+            EXPONENTIAL: f"exponentially, {_estimate(row, 'factor', display.factor)} times per queen",
+        }
+        if row["better"] in law:
+            grows = law[row["better"]] + ("" if row["fits"] else ", though neither law is exact")
+        else:
+            grows = f"roughly {power}; " + (
+                "the data cannot tell that from an exponential" if row["fits"] else "neither law fits well"
+            )
+        scope = f"From n = {row['fitted_n'][0]} to {row['fitted_n'][-1]}, on a budget of {row['budget']}, the ERT"
+        unsolved = row["unsolved_n"] and f" It solved nothing at {wording.sizes(row['unsolved_n'], study.sizes)}."
+        yield f"{'That' if scope == previous else scope} of {row['label']} grows {grows}.{unsolved or ''}"
+        previous = scope
 
 
 def _parameters(study: Study) -> Iterator[str]:
     effects, best = parameter_effects(study), best_settings(study)
     for name, n in list(tuning_sizes(study).items())[:MOST]:
         here = effects.loc[(effects["label"] == name) & (effects["n"] == n)]
-        clear = here.loc[here["p_value"] < ALPHA]
+        clear, parts = here.loc[here["p_value"] < ALPHA], []
         if not clear.empty:
             top = clear.iloc[0]
-            yield (
-                f"For {name} at n = {n}, {escape.terminal(top['parameter'])} matters{' most' * (len(here) > 1)}: "
-                f"{top['worst']} costs {_times(top)} as much as {top['best']}."
-            )
-        if len(clear) < len(here):
-            unclear = display.listing(map(escape.terminal, here.drop(clear.index)["parameter"]))
-            yield f"{f'For {name} at n = {n}, there' if clear.empty else 'There'} is no clear effect of {unclear}."
+            key, among = escape.terminal(top["parameter"]), " most" * (len(here) > 1)
+            parts.append(f"{key} matters{among}: {top['worst']} costs {_times(top)} as much as {top['best']}")
+        if unclear := here.drop(clear.index)["parameter"].tolist():
+            parts.append(f"there is no clear effect of {display.listing(map(escape.terminal, unclear))}")
         tied = best.loc[(solver_names(study, best) == name) & (best["n"] == n)]
         if len(tied) and (len(here) != 1 or (len(clear) and len(tied) > 1)):
-            rest = (
-                f"{display.count(len(tied) - 1, 'other')} cannot be told from it"
-                if len(tied) > 1
-                else "it is clearly so"
-            )
-            yield f"The best setting at n = {n} is {tied['label'].iloc[0]}, and {rest}."
+            setting = study.homes[study.index[tied["config"].iloc[0]]].setting
+            others = f"though {display.count(len(tied) - 1, 'other')} cannot be told from it"
+            parts.append(f"the best setting is {setting}, {others if len(tied) > 1 else 'by a clear margin'}")
+        if parts:
+            yield f"For {name} at n = {n}, {'; '.join(parts)}."
 
 
 def _restarts(study: Study) -> Iterator[str]:

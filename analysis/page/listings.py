@@ -53,8 +53,8 @@ def summary(study: Study) -> Iterator[Table]:
         return
     if len(whole) > MOST_SUMMARY_ROWS:
         places = whole.groupby(["solver", "n"])["ert_evaluations"].rank(method="first", na_option="bottom")
-        rows = whole.loc[places.nsmallest(MOST_SUMMARY_ROWS).index].sort_index()
-    endings = [status for status in ("stuck", "capped", "timeout", "failed", "waiting") if whole[status].any()]
+        rows = whole.loc[np.sort(np.argsort(places.to_numpy(), kind="stable")[:MOST_SUMMARY_ROWS])]
+    endings = [status for status in ("stuck", "capped", "timeout", "failed", "waiting") if np.any(whole[status])]
     columns = _names(study, rows) | {
         "runs": _numbers(rows["runs"]),
         "solved": estimate_cells(rows, "success_rate", display.percent),
@@ -75,7 +75,7 @@ def summary(study: Study) -> Iterator[Table]:
 def rankings(study: Study) -> Iterator[Table]:
     for unit in ("evaluations", "seconds"):
         whole = rank(study, unit)
-        groups = [group for _, group in whole.groupby("ranking") if len(group) > 1 and group["success_rate"].any()]
+        groups = [group for _, group in whole.groupby("ranking") if len(group) > 1 and np.any(group["success_rate"])]
         if not groups:
             continue
         rows = pd.concat([contenders(study, group, max(2, MOST_ROWS // len(groups))) for group in groups])
@@ -83,12 +83,12 @@ def rankings(study: Study) -> Iterator[Table]:
             "rank": _numbers(rows["rank"]),
             "cut at": _cutoffs(rows["cutoff"], unit),
             "ERT": estimate_cells(rows, "ert", display.format_of(unit)),
-            "ERT over the leader's": estimate_cells(rows, "ratio"),
+            "ERT over the leader's": estimate_cells(rows, "ratio", display.ratio),
             "beats the leader": estimate_cells(rows, "win_probability", display.percent),
             "p": _numbers(rows["p_value"], display.p_value),
             "verdict": _texts(rows["verdict"]),
         }
-        if rows["machine"].nunique() > 1:
+        if len(set(rows["machine"].dropna())) > 1:
             columns["timed on"] = _texts(rows["machine"])
         caption = (
             "At each n, all runs are cut at one effort. The p-value tests the ratio of ERTs; it and the intervals of "
@@ -100,7 +100,7 @@ def rankings(study: Study) -> Iterator[Table]:
 
 def growth(study: Study) -> Iterator[Table]:
     whole = fit_growth(study)
-    if not whole["exponent"].notna().any():
+    if np.all(whole["exponent"].isna()):
         return
     rows = whole.head(MOST_ROWS)
     fits = zip(rows["better"], rows["fits"], rows["exponent"], strict=True)
@@ -114,7 +114,7 @@ def growth(study: Study) -> Iterator[Table]:
         "fitted n": _texts(display.listing(sizes, 12) for sizes in rows["fitted_n"]),
     }
     for heading, column in (("nothing solved at", "unsolved_n"), ("not usable", "unusable_n")):
-        if rows[column].map(len).any():
+        if any(rows[column]):
             columns[heading] = _texts(", ".join(map(str, sizes)) for sizes in rows[column])
     columns["budget"] = _texts(rows["budget"])
     caption = "ERT in evaluations, fitted as a power of n and as an exponential." + _shown(rows, whole)
@@ -126,19 +126,20 @@ def tuning(study: Study) -> Iterator[Table]:
     if not effects.empty:
         rows = effects.head(MOST_ROWS)
         columns = _names(study, rows) | {name: _texts(rows[name]) for name in ("parameter", "best", "worst")}
-        columns["ERT, worst over best"] = estimate_cells(rows, "ratio")
+        columns["ERT, worst over best"] = estimate_cells(rows, "ratio", display.ratio)
         columns["p"] = _numbers(rows["p_value"], display.p_value)
         columns["cut at"] = _cutoffs(rows["cutoff"], "evaluations")
         caption = "In evaluations, corrected for every pair of values. The CSV has a row for each value."
+        caption += _shown(rows, effects)
         values = parameter_values(study)
         values = values.assign(value=[_as_data(value) for value in values["value"]])
         yield Table("parameters", "The effect of each parameter", caption, columns, values, folded=len(rows) > 12)
     if not best.empty:
-        rows = best.groupby("ranking").head(max(2, MOST_ROWS // best["ranking"].nunique()))
+        rows = best.groupby("ranking").head(max(2, MOST_ROWS // len(set(best["ranking"]))))
         columns = _names(study, rows) | {
             "cut at": _cutoffs(rows["cutoff"], "evaluations"),
             "ERT, evaluations": estimate_cells(rows, "ert"),
-            "ERT over the best": estimate_cells(rows, "ratio"),
+            "ERT over the best": estimate_cells(rows, "ratio", display.ratio),
             "verdict": _texts(rows["verdict"]),
         }
         caption = "Each solver's best setting at each n, and those that cannot be told from it." + _shown(rows, best)
@@ -158,7 +159,7 @@ def restarts(study: Study) -> Iterator[Table]:
         "restart after": _cutoffs(rows["cutoff"], "evaluations"),
         "ERT at the budget": _numbers(rows["ert"], display.number),
         "ERT with restarts": _numbers(rows["ert_restarted"], display.number),
-        "gain": estimate_cells(rows, "gain"),
+        "gain": estimate_cells(rows, "gain", display.ratio),
         "p": _numbers(rows["p_value"], display.p_value),
     }
     caption = (

@@ -26,7 +26,8 @@ def budgets(series: Sequence[Series]) -> str:
         owners[display.budget(each.settings)][each.name] = None
     if len(owners) == 1:
         return f"The budget is {next(iter(owners))}."
-    return f"The budgets are {display.listing(f'{budget} ({display.listing(names, 4)})' for budget, names in owners.items())}."
+    each = (f"{budget} ({display.listing(names, 4)})" for budget, names in owners.items())
+    return f"The budgets are {display.listing(each)}."
 
 
 METHOD = (
@@ -50,15 +51,16 @@ METHOD = (
     Point(
         "Intervals",
         "All are 95% intervals, and none resamples: Wilson's for shares, order statistics for quantiles, and for ERT "
-        "a gamma interval matched to its delta-method variance. With very heavy tails and fewer than about a hundred "
-        "runs, the last is too narrow.",
+        "a gamma interval matched to its delta-method variance. That one is too narrow when rare long runs dominate "
+        "and the sample holds none of them. Intervals of time do not cover changes in the machine's load.",
     ),
     Point(
         "Rankings",
         "At each n all runs are cut at the effort to which every configuration was observed, and the least ERT leads. "
-        "ERTs are compared by an F test, paired by seed. Because the data chose the leader, p-values and intervals are "
-        "Bonferroni-corrected for every pair at that n. No clear difference does not mean equal. The win probability "
-        "is the share of seeds on which one needs less than the other, with ties counting half.",
+        "Two ERTs differ only if an F test and a permutation test, both paired by seed, agree. Because the data chose "
+        "the leader, p-values and intervals are Bonferroni-corrected for every pair at that n. No clear difference "
+        "does not mean equal. The win probability is the share of seeds on which one needs less than the other, with "
+        "ties counting half; the likelier winner can still have the higher ERT.",
     ),
     Point(
         "Parameters",
