@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import native
 from .batch import RUNS, SOLUTIONS, TRACE_ROWS, Results, limit, nanoseconds, new_job, run_job
-from .board import new_board
+from .board import Board, new_board
 from .contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, Failure, Request, new_live
 from .parameters import Budget, Parameter, PerQueen, Value
 from .run import Run
@@ -27,8 +27,9 @@ def one_board(n: int, params: Params) -> Any:
     return new_board(n)
 
 
-def the_board(buffers: Any) -> NDArray[np.integer]:
-    return getattr(buffers, "board", buffers).queens[np.newaxis]
+def the_board(buffers: Any) -> NDArray[np.integer] | None:
+    board = getattr(buffers, "board", buffers)
+    return board.queens[np.newaxis] if isinstance(board, Board) else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +44,7 @@ class CompiledSolver:
     default_budget: Mapping[str, int | PerQueen] = field(default_factory=lambda: {"max_iterations": 1_000_000})
     allocate: Callable[[int, Params], Any] = one_board
     """Makes a batch's buffers: arrays and numbers in named tuples. Each run finds them as the last one left them."""
-    boards: Callable[[Any], NDArray[np.integer]] = the_board
+    boards: Callable[[Any], NDArray[np.integer] | None] = the_board
     """Reads the final state from the buffers. By default they are a Board, or have one as `board`."""
     metrics: tuple[str, ...] = ()
 

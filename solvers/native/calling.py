@@ -1,6 +1,7 @@
 """Calls a kernel's machine code, without the GIL, on numbers, arrays, other kernels and tuples of those."""
 
 import ctypes
+import os
 import pickle
 import sys
 import threading
@@ -75,7 +76,7 @@ def _flatten(items: tuple[Any, ...], values: list[Any]) -> tuple[Hashable, ...]:
         if isinstance(item, np.ndarray):
             if not item.flags.c_contiguous:
                 raise TypeError("a kernel takes only contiguous arrays")
-            kind, value = item.dtype.str, item.ctypes.data
+            kind, value = item.dtype, item.ctypes.data
         elif isinstance(item, int | np.integer):
             kind, value = "int", int(item)
         elif isinstance(item, float | np.floating):
@@ -93,7 +94,9 @@ def _load(function: Callable[..., Any], arguments: tuple[object, ...], source: F
     # LLVM and Numba are slow to import, and listing the solvers needs neither.
     from . import cache, target
 
-    digest = Fingerprint(source.digest, _COMPILER_SOURCE, target.processor(), sys.version, np.__version__).digest
+    settings = tuple(os.environ.get(name) for name in ("NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE"))
+    tools = _COMPILER_SOURCE, sys.version, np.__version__, settings
+    digest = Fingerprint(source.digest, tools, target.processor()).digest
     code = cache.read(digest) if source.complete else None
     if code is None:
         from .compiler import compile_kernel

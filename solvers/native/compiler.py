@@ -8,7 +8,7 @@ from weakref import WeakSet
 import numba
 import numpy as np
 from llvmlite import binding as llvm
-from numba.core import types
+from numba.core import config, types
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
@@ -25,6 +25,8 @@ def compile_kernel(
     function: Any, arguments: Sequence[object], callees: Iterable[FunctionType]
 ) -> tuple[target.MachineCode, bool]:
     """The machine code for arguments like these, and whether it could run in a process that has not loaded Numba."""
+    if getattr(config, "DISABLE_JIT", False):
+        raise RuntimeError("solvers cannot be compiled while NUMBA_DISABLE_JIT is set")
     for callee in callees:
         if callee not in _registered:
             register_jitable(forceinline=True, **OPTIONS)(callee)

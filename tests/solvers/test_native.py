@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -17,7 +18,7 @@ from queensweep import solvers
 from queensweep.solvers import native
 from queensweep.solvers import toolkit as tk
 from queensweep.solvers.contract import SOLVED, STUCK
-from queensweep.solvers.native import calling, primitives
+from queensweep.solvers.native import cache, calling, primitives, target
 from queensweep.solvers.native.fingerprint import Fingerprint
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "compiled_solver.py"
@@ -91,6 +92,15 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert python(CALLER, tmp_path) == ["12", "True"]
 
 
+def test_a_read_only_installation_keeps_code_in_the_next_folder(tmp_path, monkeypatch):
+    (tmp_path / "installed").write_text("a file, where a folder is needed")
+    monkeypatch.setattr(cache, "folders", lambda: [tmp_path / "installed" / "code", tmp_path / "personal"])
+    code = target.MachineCode("symbol", b"\n\0\n")
+    cache.write("digest", code)
+    assert cache.read("digest") == code
+    assert [path.name for path in (tmp_path / "personal").iterdir()] == ["digest.kernel"]
+
+
 def test_compiled_solvers_load_without_numba(tmp_path):
     for name in solvers.NAMES:
         run(name, 8, 1)
@@ -118,6 +128,11 @@ def test_a_kernel_that_reads_what_cannot_be_followed_is_not_kept():
         return x
 
     assert not Fingerprint(native.kernel(lambda x: plain(x))).complete
+
+
+def test_a_kernel_may_call_ordinary_numba_functions():
+    factorial = numba.njit(lambda count: round(math.gamma(count + 1)))
+    assert native.call(native.kernel(lambda count: factorial(count) + 1), 5) == 121
 
 
 def test_a_kernel_whose_global_changed_in_this_process_is_not_kept():

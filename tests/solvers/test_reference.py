@@ -21,12 +21,12 @@ REFERENCE = [
     ("steepest", 8, {"max_restarts": 0, "sideways": 100}, 200_000, 1_000_000, 0.9434, 21.47, 0.02),
     ("min-conflicts", 100, {}, 50_000, 50_000, 1.0, 54.33, 0.16),
     ("min-conflicts", 1000, {}, 5_000, 5_000, 1.0, 53.6, 0.4),
-    ("swap-search", 8, {}, 20_000, 5_000, 1.0, 126, 2),
-    ("swap-search", 1000, {}, 5_000, 5_000, 1.0, 1312, 11),
+    ("swap-search", 8, {}, 20_000, None, 1.0, 126, 2),
+    ("swap-search", 1000, {}, 5_000, None, 1.0, 1312, 11),
     ("first-choice", 32, {}, 5_000, 5_000, 1.0, 10750, 113),
     ("first-choice", 32, {"neighbourhood": "swap"}, 5_000, 5_000, 1.0, 1377, 13),
-    ("annealing", 32, {}, 5_000, 5_000, 1.0, 10701, 150),
-    ("annealing", 32, {"neighbourhood": "swap"}, 5_000, 5_000, 1.0, 1519, 17),
+    ("annealing", 32, {}, 5_000, None, 1.0, 10701, 150),
+    ("annealing", 32, {"neighbourhood": "swap"}, 5_000, None, 1.0, 1519, 17),
 ]
 
 
@@ -39,7 +39,7 @@ def test_reference_values(row):
     name, n, settings, runs, their_runs, solved, iterations, error = row
     batch = run(name, n, runs, **settings)
     assert_mean(batch.iterations, iterations, error)
-    assert_mean(batch.status == SOLVED, solved, math.sqrt(solved * (1 - solved) / their_runs))
+    assert_mean(batch.status == SOLVED, solved, math.sqrt(solved * (1 - solved) / their_runs) if solved < 1 else 0)
 
 
 def test_row_climb_restarts_as_often_as_the_reference():
