@@ -35,7 +35,7 @@ def _influence(sample: Sample) -> np.ndarray:
 
 def model_ratios(samples: Sequence[Sample], reference: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
     """Each sample's ERT over the reference's, and the F test's p-value, both corrected for `tests`."""
-    influence, covariances = _influence(reference), []
+    influence, covariances = _influence(reference) if samples else np.zeros(0), []
     for sample in samples:
         here, there = sample.shared(reference)
         size = max(len(sample), len(reference), 2)
@@ -134,11 +134,11 @@ def standings(samples: Sequence[Sample]) -> tuple[int, dict[str, Any]]:
     ert = ert_interval(totals)
     order = np.lexsort((-totals.runs, ert.value))
     leader = int(order[0])
-    ratio, p_value = ratios(samples, samples[leader], pairs(len(samples)))
+    others = [sample for place, sample in enumerate(samples) if place != leader]
+    ratio, p_value = ratios(others, samples[leader], pairs(len(samples)))
+    ratio, p_value = Estimate(*np.insert(ratio, leader, 1.0, axis=1)), np.insert(p_value, leader, np.nan)
     verdict = np.where(p_value < ALPHA, BEHIND, UNCLEAR).astype(object)
-    verdict[leader], p_value[leader] = LEADER, np.nan
-    for column in ratio:
-        column[leader] = 1.0
+    verdict[leader] = LEADER
     if not totals.solved.any():
         verdict[:], p_value[:] = UNSOLVED, np.nan
         ratio = Estimate(*np.full((3, len(samples)), np.nan))

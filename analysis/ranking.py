@@ -6,17 +6,27 @@ import numpy as np
 import pandas as pd
 
 from .compare import BEHIND, STANDINGS, UNSOLVED, common_cutoff, duels, pairs, ratios, standings
-from .estimates import ALPHA
-from .samples import Sample
+from .estimates import ALPHA, Estimate
 from .study import IDENTITY, Runs, Study, gather, statistic
 
 _WINS = ["win_probability", "win_probability_low", "win_probability_high"]
 
 
-def _cut_alike(study: Study, indices: Sequence[int], unit: str) -> tuple[list[Sample], float]:
-    samples = [study.samples(unit)[index] for index in indices]
-    cutoff = common_cutoff(samples)
-    return [sample.cut(cutoff) for sample in samples], cutoff
+def _ranking(study: Study, indices: Sequence[int], unit: str) -> pd.DataFrame:
+    """One ranking. It is kept, since a solver that is alone at its n has the same one within itself."""
+    key = (_ranking, unit, *indices)
+    if key not in study.memory:
+        samples = [study.samples(unit)[index] for index in indices]
+        cutoff = common_cutoff(samples)
+        samples = [sample.cut(cutoff) for sample in samples]
+        leader, columns = standings(samples)
+        others = samples[:leader] + samples[leader + 1 :]
+        wins = Estimate(*np.insert(duels(others, samples[leader]).probability(pairs(len(samples))), leader, np.nan, 1))
+        machine = study.machines[indices[0]] if unit == "seconds" else None
+        shared = {"unit": unit, "machine": machine, "cutoff": cutoff}
+        table = pd.DataFrame(shared | study.describe(indices) | columns | wins.columns("win_probability"))
+        study.memory[key] = table.sort_values("rank")
+    return study.memory[key]
 
 
 @statistic
@@ -27,17 +37,8 @@ def rank(study: Study, unit: str = "evaluations", *, within_solver: bool = False
     Their intervals and `p_value` are corrected for every pair of the ranking. `ranking` numbers the separate rankings:
     iterations are ranked within a solver, and seconds within a machine.
     """
-    parts = []
-    for number, indices in enumerate(study.rivals(unit, within_solver=within_solver)):
-        samples, cutoff = _cut_alike(study, indices, unit)
-        leader, columns = standings(samples)
-        wins = duels(samples, samples[leader]).probability(pairs(len(samples)))
-        for column in wins:
-            column[leader] = np.nan
-        machine = study.machines[indices[0]] if unit == "seconds" else None
-        shared = {"ranking": number, "unit": unit, "machine": machine, "cutoff": cutoff}
-        part = pd.DataFrame(shared | study.describe(indices) | columns | wins.columns("win_probability"))
-        parts.append(part.sort_values("rank"))
+    groups = study.rivals(unit, within_solver=within_solver)
+    parts = [_ranking(study, indices, unit).assign(ranking=number) for number, indices in enumerate(groups)]
     return gather(parts, ["ranking", *IDENTITY, "unit", "machine", "cutoff", *STANDINGS, *_WINS])
 
 
@@ -65,11 +66,13 @@ def cutoff_upsets(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     rows = []
     for _, ranking in rank(study, unit).groupby("ranking"):
         indices = [study.index[config] for config in ranking["config"]]
-        samples, _ = _cut_alike(study, indices, unit)
-        least = min(np.min(each.effort, where=each.solved & (each.effort > 0), initial=np.inf) for each in samples)
-        if len(samples) < 2 or least == np.inf:
+        if len(indices) < 2 or ranking["verdict"].iloc[0] == UNSOLVED:
             continue
-        cutoffs = _round_values(least, max(sample.effort.max() for sample in samples))
+        samples = [study.samples(unit)[index] for index in indices]
+        top = min(common_cutoff(samples), max(sample.effort.max() for sample in samples))
+        least = min(sample.first_success for sample in samples)
+        if least >= top or not len(cutoffs := _round_values(least, top)):
+            continue
         erts = np.array([sample.ert_at(cutoffs) for sample in samples])
         for cutoff, winner in zip(cutoffs[::-1], erts.argmin(axis=0)[::-1], strict=True):
             if winner == 0:

@@ -9,6 +9,8 @@ import numpy as np
 
 from .estimates import Estimate, Numbers, Totals, ert_interval, quantile_ranks
 
+LETTER_SHARES = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -36,6 +38,11 @@ class Sample:
         solved = self.solved & (self.effort <= cutoff)
         return Sample(self.seed, np.minimum(self.effort, cutoff), solved, min(self.observed, cutoff))
 
+    @property
+    def first_success(self) -> float:
+        """The least effort, above 0, of a solved run."""
+        return float(np.where(self.solved & (self.effort > 0), self.effort, np.inf).min(initial=np.inf))
+
     def to_solve(self) -> np.ndarray:
         """The effort to a solution: infinite for an unsolved run."""
         return np.where(self.solved, self.effort, np.inf)
@@ -56,12 +63,18 @@ class Sample:
         return here, there
 
     def ert_at(self, cutoffs: np.ndarray) -> np.ndarray:
-        """The ERT with the runs cut at each of `cutoffs`."""
-        efforts = np.sort(self.effort)
-        ended = np.searchsorted(efforts, cutoffs, side="right")
-        spent = np.concatenate([[0.0], np.cumsum(efforts)])[ended] + (len(self) - ended) * cutoffs
-        solved = np.searchsorted(np.sort(self.effort[self.solved]), cutoffs, side="right")
+        """The ERT with the runs cut at each of `cutoffs`, which ascend."""
+        solved, spent = _within(self.effort[self.solved], cutoffs)
+        spent += _within(self.effort[~self.solved], cutoffs)[1]
         return np.divide(spent, solved, out=np.full(len(cutoffs), np.inf), where=solved > 0)
+
+
+def _within(efforts: np.ndarray, cutoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How many runs end within each cutoff, and what all of them have spent by then. Sorts `efforts` in place."""
+    efforts.sort()
+    ended = np.searchsorted(efforts, cutoffs, side="right")
+    spent = np.cumsum(reduce_groups(np.add, efforts[: ended[-1]], np.append(0, ended), 0.0))
+    return ended, spent + (len(efforts) - ended) * cutoffs
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.float64:
@@ -81,6 +94,17 @@ def reduce_groups(operation: np.ufunc, values: np.ndarray, bounds: np.ndarray, e
     return result
 
 
+def _moments(values: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each group's sum, sum of squares, and sum of fourth powers about its mean, with one array to work in."""
+    total, sizes = reduce_groups(np.add, values, bounds, 0.0), np.diff(bounds)
+    work = np.repeat(total / np.maximum(sizes, 1), sizes)
+    work -= values
+    work *= work
+    work *= work
+    fourth_powers = reduce_groups(np.add, work, bounds, 0.0)
+    return total, reduce_groups(np.add, np.square(values, out=work), bounds, 0.0), fourth_powers
+
+
 @dataclass(frozen=True, eq=False)
 class Samples:
     """Every configuration's sample, end to end, so that a statistic is computed for all of them at once."""
@@ -95,34 +119,27 @@ class Samples:
         rows = slice(self.bounds[index], self.bounds[index + 1])
         return Sample(self.seed[rows], self.effort[rows], self.solved[rows], float(self.observed[index]))
 
-    def only(self, index: int) -> "Samples":
-        one = self[index]
-        return Samples(one.seed, one.effort, one.solved, np.array([one.observed]), np.array([0, len(one)]))
-
     @property
     def sizes(self) -> np.ndarray:
         return np.diff(self.bounds)
 
-    def total(self, values: np.ndarray) -> np.ndarray:
-        return reduce_groups(np.add, values, self.bounds, 0.0)
-
     @cached_property
     def totals(self) -> Totals:
-        solved, effort = self.total(self.solved), self.total(self.effort)
-        squares, solved_effort = self.total(np.square(self.effort)), self.total(self.effort * self.solved)
-        powers = np.repeat(effort / np.maximum(self.sizes, 1), self.sizes)
-        powers -= self.effort
-        powers *= powers
-        powers *= powers
-        return Totals(self.sizes, solved, effort, solved, squares, solved_effort, self.total(powers))
+        solved = reduce_groups(np.add, self.solved, self.bounds, 0.0)
+        effort, squares, fourth_powers = _moments(self.effort, self.bounds)
+        solved_effort = reduce_groups(np.add, self.effort * self.solved, self.bounds, 0.0)
+        return Totals(self.sizes, solved, effort, solved, squares, solved_effort, fourth_powers)
 
     def mean_solved(self) -> Estimate:
         """The mean effort of the solved runs: the ERT of samples that hold nothing else."""
-        if self.solved.all():
-            return ert_interval(self.totals)
-        bounds = np.concatenate([[0], np.cumsum(self.totals.solved)]).astype(np.int64)
-        seed, effort, solved = (column[self.solved] for column in (self.seed, self.effort, self.solved))
-        return ert_interval(Samples(seed, effort, solved, self.observed, bounds).totals)
+        solved = self.totals.solved
+        effort, squares, fourth_powers = _moments(self.effort[self.solved], np.append(0, np.cumsum(solved, dtype=int)))
+        return ert_interval(Totals(solved, solved, effort, solved, squares, effort, fourth_powers))
+
+    @cached_property
+    def letter_values(self) -> dict[float, Estimate]:
+        """The quantiles that the summary and the box plots show, from one sort."""
+        return dict(zip(LETTER_SHARES, self.quantiles(LETTER_SHARES), strict=True))
 
     def quantiles(self, shares: Sequence[float]) -> list[Estimate]:
         """For each share, the least effort that solved that share of all runs; NaN where it was not reached."""

@@ -37,8 +37,8 @@ def summarize(study: Study) -> pd.DataFrame:
     for unit in UNITS:
         samples = study.samples(unit)
         results |= ert_interval(samples.totals).columns(f"ert_{unit}")
-        for name, estimate in zip(QUANTILES, samples.quantiles(list(QUANTILES.values())), strict=True):
-            results |= estimate.columns(f"{name}_{unit}")
+        for name, share in QUANTILES.items():
+            results |= samples.letter_values[share].columns(f"{name}_{unit}")
         results |= samples.mean_solved().columns(f"mean_solved_{unit}")
         results[f"observed_{unit}"] = samples.observed
     results |= {"machine": study.machines, "timed_runs": study.samples("seconds").sizes}

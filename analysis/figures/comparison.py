@@ -55,7 +55,7 @@ def plot_ranking(
         ax.hlines(row, max(low[row], left), min(high[row], right), color=colour, linewidth=1.4)
         marker = ">" if np.isinf(ratio[row]) else "D" if verdict == LEADER else "o"
         ax.plot(shown[row], row, marker, color=colour, markerfacecolor="white" if verdict == UNCLEAR else colour, ms=5)
-    ax.set(xscale="log", xlim=(left, right), xlabel=f"ERT over the leader's ({unit_name(unit)})")
+    ax.set(xscale="log", xlim=(left, right), xlabel=f"ERT ratio ({unit_name(unit)})")
     ticks = (
         log_ticks(left, right, 5 if right < 1000 else 3)
         if right / left > 3

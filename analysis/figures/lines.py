@@ -15,7 +15,7 @@ from .. import display
 from ..focus import featured
 from ..series import Series
 from ..study import Study
-from .style import Look, fit, looks, solver_colours
+from .style import Look, breadth, fit, looks, solver_colours
 
 Side = Literal["x", "y"]
 
@@ -178,8 +178,8 @@ def add_legend(target: Axes | Figure, entries: Sequence[tuple[str, Look]], *, ma
         target.legend(handles, [fit(label) for label, _ in entries], handlelength=2.8)
         return
     width, height = target.get_size_inches()
-    labels = [fit(label, int(width * 15 - 12), 2) for label, _ in entries]
-    columns = int(np.clip(width // (0.62 + 0.063 * max(map(len, labels))), 1, len(labels)))
+    labels = [fit(label, int(width * 14 - 10), 2) for label, _ in entries]
+    columns = int(np.clip(width // (0.62 + 0.063 * max(map(breadth, labels))), 1, len(labels)))
     rows = -(-len(labels) // columns)
     target.set_size_inches(width, height + 0.1 + 0.17 * (rows + sum("\n" in label for label in labels)))
     target.legend(handles, labels, loc="outside lower center", ncols=-(-len(labels) // rows), handlelength=2.8)

@@ -111,7 +111,7 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 
     for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
         if max(len(rows), len(columns)) <= MOST_ANNOTATED:
-            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.4 else INK
+            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.33 else INK
             text = display.point(found["ert"], found["ert_low"])
             weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) else "normal"
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")

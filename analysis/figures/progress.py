@@ -29,11 +29,9 @@ def _effort_grid(study: Study, configs: list[str], unit: str) -> np.ndarray:
     """From just before the first success to the last effort that anything spent."""
     samples = [study.samples(unit)[index] for index in study.select(configs)]
     last = max((sample.effort.max() for sample in samples), default=0) or 1.0
-    first = min(
-        (np.min(each.effort, where=each.solved & (each.effort > 0), initial=last) for each in samples), default=1
-    )
     ends = [sample.observed for sample in samples if 0 < sample.observed < np.inf]
-    return np.unique([*np.geomspace(min([first, *ends]) / 1.5, last, POINTS), *ends])
+    first = min([last, *ends, *(sample.first_success for sample in samples)])
+    return np.unique([*np.geomspace(first / 1.5, last, POINTS), *ends])
 
 
 def plot_run_lengths(

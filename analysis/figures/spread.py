@@ -12,9 +12,8 @@ from .lines import colours_of, scale, unit_name
 from .rows import label_rows, note_rows, row_labels
 from .style import INK, axes, shade
 
-# The share of runs below each nested box (as many are above it), its height and its lightness.
-BOXES = ((0.025, 0.16, 0.65), (0.1, 0.38, 0.4), (0.25, 0.62, 0.0))
-SHARES = [0.5, *(share for tail, _, _ in BOXES for share in (tail, 1 - tail))]
+# The quantiles at the ends of each nested box, its height and its lightness.
+BOXES = ((0.025, 0.975, 0.16, 0.65), (0.1, 0.9, 0.38, 0.4), (0.25, 0.75, 0.62, 0.0))
 
 
 def plot_spread(
@@ -37,12 +36,10 @@ def plot_spread(
     drawn = []
     for row, index in enumerate(indices):
         colour, sample = colours[study.homes[index].solver], samples[index]
-        quantiles = {
-            share: found.value[0] for share, found in zip(SHARES, samples.only(index).quantiles(SHARES), strict=True)
-        }
+        quantiles = {share: found.value[index] for share, found in samples.letter_values.items()}
         end = sample.observed if sample.observed < np.inf else sample.effort.max(initial=0)
-        for tail, height, lightness in BOXES:
-            left, right = quantiles[tail], np.nan_to_num(quantiles[1 - tail], nan=end)
+        for lower, upper, height, lightness in BOXES:
+            left, right = quantiles[lower], np.nan_to_num(quantiles[upper], nan=end)
             if not np.isnan(left):
                 ax.barh(row, right - left, height, left, color=shade(colour, lightness), linewidth=0, zorder=2)
                 drawn += [left, right]
@@ -50,7 +47,7 @@ def plot_spread(
             ax.plot(
                 median, row, "o", markersize=4, color="white", markeredgecolor=INK, markeredgewidth=0.7, clip_on=False
             )
-        if np.isnan(quantiles[max(SHARES)]):
+        if np.isnan(quantiles[max(quantiles)]):
             ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
             drawn.append(end)
     scale(ax, "x", drawn, display.format_of(unit), most=7 if ax.bbox.width > 4 * ax.figure.dpi else 5)

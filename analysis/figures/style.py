@@ -75,7 +75,8 @@ def solver_colours(solvers: Iterable[str]) -> dict[str, str]:
     """A built-in solver has the same colour in every figure; the others take what is left, in order of name."""
     names = sorted(set(solvers))
     unused = [colour for solver, colour in SOLVER_COLOURS.items() if solver not in names]
-    spare = chain(SPARE_COLOURS[:1], unused, cycle(SPARE_COLOURS[::-1]))
+    first = SPARE_COLOURS[:1] if len(unused) < len(SOLVER_COLOURS) else ()  # black stands out among built-in solvers
+    spare = chain(first, unused, cycle(SPARE_COLOURS[::-1]))
     return {name: SOLVER_COLOURS.get(name) or next(spare) for name in names}
 
 
@@ -95,9 +96,19 @@ def looks(series: Sequence[Series], colours: dict[str, str]) -> list[Look]:
     return found
 
 
+def breadth(text: str) -> float:
+    """The widest line, in characters of ordinary lower-case text."""
+    wide = (
+        sum(1.8 if letter in "MW@%" or letter > "\u2e7f" else 1.25 if letter.isupper() else 1 for letter in line)
+        for line in text.split("\n")
+    )
+    return max(wide)
+
+
 def fit(text: object, width: int = 44, lines: int = 3) -> str:
     """A user's text, wrapped and safe for Matplotlib. What is still too long loses its middle."""
-    wrapped = textwrap.wrap(escape.terminal(text), width, break_on_hyphens=False)
+    plain = escape.terminal(text)
+    wrapped = textwrap.wrap(plain, int(width * len(plain) / breadth(plain)) if plain else width, break_on_hyphens=False)
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "…" + wrapped[-1]] if lines > 1 else [wrapped[0] + "…"]
     return escape.mathtext("\n".join(wrapped))

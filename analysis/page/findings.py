@@ -12,7 +12,7 @@ from .. import display, escape
 from ..compare import BEHIND, LEADER
 from ..effects import parameter_effects
 from ..estimates import ALPHA
-from ..focus import focus_size, ranking_at, solver_names, tuning_sizes
+from ..focus import featured, focus_size, ranking_at, solver_names, tuning_sizes
 from ..growth import EXPONENTIAL, POWER, fit_growth
 from ..ranking import best_settings, cutoff_upsets
 from ..restarts import restart_cutoffs
@@ -151,9 +151,10 @@ def _success(study: Study) -> Iterator[str]:
 
 
 def _growth(study: Study) -> Iterator[str]:
-    """For the leading solvers, each at its best setting."""
+    """For the leading solvers, each at the best of its settings that the figures show."""
     ranking, fits = ranking_at(study, focus_size(study), "evaluations"), fit_growth(study)
-    fits = ranking.loc[:, ["label"]].merge(fits.loc[fits["exponent"].notna()], on="label")
+    fits = fits.loc[fits["exponent"].notna() & fits["label"].isin([series.label for series in featured(study)])]
+    fits = ranking.loc[:, ["label"]].merge(fits, on="label")
     previous = ""
     for row in fits.drop_duplicates("solver").head(MOST).to_dict("records"):
         power = f"as n to the power {_estimate(row, 'exponent')}"

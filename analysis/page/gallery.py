@@ -14,7 +14,7 @@ from ..figures.lines import add_legend, shown_series
 from ..figures.rows import row_labels
 from ..figures.scaling import plot_ert, plot_success
 from ..figures.spread import plot_spread
-from ..figures.style import WIDTH, fit, new_figure
+from ..figures.style import WIDTH, breadth, fit, new_figure
 from ..focus import contenders, featured, focus_size, main_machine, ranking_at, spread_out
 from ..study import Study
 from ..summary import summarize
@@ -101,7 +101,7 @@ def comparison(study: Study) -> Iterator[Picture]:
     yield Picture.of("ranking", f"Ranking at n = {n:,}", caption + chosen, figure)
 
     if len(configs) > 2:
-        widest = max(len(line) for label in row_labels(study, configs) for line in fit(label).split("\n"))
+        widest = max(breadth(fit(label)) for label in row_labels(study, configs))
         width = min(WIDTH, 1.5 + 0.065 * widest + 0.42 * len(configs))
         figure = new_figure(max(2.5, 0.4 + max(_row_height(study, configs), 0.32 * len(configs))), width)
         plot_pairwise(study, n=n, configs=configs, ax=figure.add_subplot())
@@ -124,7 +124,8 @@ def distributions(study: Study) -> Iterator[Picture]:
     add_legend(figure, list(entries.items()), markers=False)
     caption = (
         "The share of all runs solved within a number of evaluations; higher and further left is better. A curve stops "
-        "where its first run was cut short, and where two cross, the budget picks the winner. Bands: 95% intervals."
+        "where its first run was cut short, and where two cross, the budget picks the winner."
+        " Bands are 95% intervals."
     )
     yield Picture.of("run-lengths", "Run-length distributions", caption + _which_series(study), figure)
     yield from _iterations(study)
