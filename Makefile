@@ -7,7 +7,7 @@ demo: .venv/has-base
 	$(BIN)/queensweep run articles
 
 test: .venv/has-test
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/has-lint .venv/has-test
 	$(BIN)/ruff check .

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute
 
 from .. import analysis, solvers
+from ..analysis import display
 from . import results
 from .blocks import Overrides, as_toml
 from .engines.engine import Placement
@@ -20,12 +19,13 @@ from .notes import note
 from .plan import make_plan
 from .results import Results
 from .runner import carry_out, folder_for
-from .spread import metric_names, parameter_columns, spread
+from .spread import metric_column, metric_names, parameter_columns, spread
 from .store import schema
 from .store.manifest import Entry
 from .sweep import SweepLike, as_sweep, folder_name
 
 Folders = str | Path
+ERRORS_SHOWN = 5
 
 
 def run(
@@ -138,14 +138,16 @@ def versions_behind(sweeps: Sequence[Entry]) -> dict[str, str]:
 
 
 def describe_failures(found: Results) -> str:
-    """How many runs failed, and the traceback of the commonest error."""
-    failures = found.failures()
-    example = failures.loc[failures["error"] == failures["error"].mode()[0]].sort_values("seed").iloc[0]
-    configuration = next(c for c in found.requests if c.id == example["config"])
-    return (
-        f"{len(failures):,} {'run' if len(failures) == 1 else 'runs'} failed; the next run tries again. "
-        f"Seed {example['seed']} of {configuration}:\n{str(example['traceback'] or example['error']).rstrip()}"
-    )
+    """How many runs failed, and a traceback for each of the commonest kinds of error."""
+    failures, configurations = found.failures().sort_values(["seed", "config"]), {c.id: c for c in found.requests}
+    kinds = [group for _, group in failures.groupby(failures["error"].astype(str).str.partition(":")[0])]
+    lines = [f"{display.count(len(failures), 'run')} failed; the next `run` tries again."]
+    for group in sorted(kinds, key=len, reverse=True)[:ERRORS_SHOWN]:
+        first = group.iloc[0]
+        more = f", and {len(group) - 1:,} more like it" if len(group) > 1 else ""
+        lines += [f"Seed {first['seed']} of {configurations[first['config']]}{more}:"]
+        lines += [str(first["traceback"] or first["error"]).rstrip()]
+    return "\n".join(lines)
 
 
 def _own_counts(found: Results) -> list[str]:
@@ -155,7 +157,7 @@ def _own_counts(found: Results) -> list[str]:
     for folder in found.folders if own else ():
         for part in folder.parts():
             table = folder.runs(part, ["config", "metrics"])
-            charged = pa.compute.map_lookup(table["metrics"], pa.scalar("own_evaluations"), "first").is_valid()
+            charged = metric_column(table, "own_evaluations").is_valid()
             counting |= schema.rows_by_config(table.filter(charged)).keys()
     return sorted({own[config] for config in counting & own.keys()})
 

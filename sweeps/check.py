@@ -13,4 +13,6 @@ def are_solutions(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
     for lines in (columns + rows, columns - rows, columns):
         lines.sort(axis=1)
         wrong[:, 1:] |= lines[:, 1:] == lines[:, :-1]
-    return ~wrong.any(axis=1) if wrong.any() else np.ones(len(boards), bool)
+    right = np.ones(len(boards), bool)
+    right[np.flatnonzero(wrong) // n] = False
+    return right

@@ -13,8 +13,8 @@ from .errors import BadInput, suggest
 
 NUMBER = r"[+-]?(?:\d+(?:_\d+)*(?:\.\d+|\.(?!\.))?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"(?P<number>{NUMBER})?\s*(?P<per_queen>\*?\s*n)?")
-RANGE = re.compile(r"(?P<first>[^:]+?)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
-THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+RANGE = re.compile(r"(?P<first>[^:]+?)(?<!\.)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
+THOUSANDS = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 

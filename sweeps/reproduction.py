@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ..analysis.published import judge
-from ..analysis.published_page import Finding, verdicts, write_page
+from ..analysis.verdicts import Finding, verdicts
 from . import results
 from .api import describe_failures, spread_frame, versions_behind, writing_report
 from .blocks import Overrides
@@ -50,6 +50,8 @@ def reproduce(
         findings += [_finding(claim, figure, runs, about) for figure, about in zip(claim.figures, ids, strict=True)]
         sweeps += found.sweeps
     if report:
+        from ..analysis.published_page import write_page
+
         names = [claim.name if claim.shipped else str(source) for claim, source in zip(read, claims, strict=False)]
         command = shlex.join(["queensweep", "reproduce", *names, *([] if seeds is None else ["--seeds", str(seeds)])])
         with writing_report(folder.path / "report") as place:

@@ -127,7 +127,7 @@ class Results:
     def _each_once(self, table: pa.Table, shared: set[str]) -> pa.Table:
         """A finished run outranks a timeout, and a longer timeout a shorter one; finished runs must agree."""
         keys = to_frame(table.select(["config", "seed", "status", "evaluations", "fingerprint", "folder"]))
-        keys = keys.loc[keys["config"].isin(shared)]
+        keys = keys.loc[keys["config"].isin(list(shared))]
         keys = keys.assign(timeout=keys["status"] == "timeout")
         keys = keys.sort_values(["timeout", "evaluations", "folder"], ascending=[True, False, True])
         finished = keys.loc[~keys["timeout"]].drop_duplicates(["config", "seed", "fingerprint"])
@@ -164,8 +164,9 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     frame = table.to_pandas(split_blocks=True)
     for name in frame.select_dtypes("category"):
         column = frame[name].array
-        used = np.bincount(column.codes, minlength=len(column.categories)) > 0
-        frame[name] = column.set_categories(column.categories[used].astype("str").sort_values())
+        used = np.zeros(len(column.categories) + 1, bool)  # the last is for -1, a missing value
+        used[column.codes] = True
+        frame[name] = column.set_categories(column.categories[used[:-1]].astype("str").sort_values())
     return frame
 
 

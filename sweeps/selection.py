@@ -14,7 +14,7 @@ from .store.manifest import Manifest
 CONDITION = re.compile(
     r"(?:(?P<solver>[^=<>!]+)\.)?(?P<key>[^=<>!.]+)(?P<sign>==?|!=|<=?|>=?)(?P<values>.+)", re.DOTALL
 )
-ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDERS: dict[str, Callable[..., bool]] = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def select(manifests: Sequence[Manifest], where: Sequence[str], all_versions: bool) -> tuple[Requests, list[str]]:

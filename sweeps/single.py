@@ -17,6 +17,7 @@ from .errors import BadInput, SweepError
 from .plan import Configuration, make_plan
 from .runner import closing_own_workers
 from .seeds import SEED
+from .store.schema import COUNTS
 from .sweep import Sweep
 
 FRAMES = 60
@@ -34,7 +35,7 @@ class Run:
     seconds: float
     metrics: dict[str, float]
     boards: NDArray[np.integer]
-    """The final state, a board per row: a population, best first, or one board."""
+    """The final state, a board per row: a population, best first, or one board; none if it was killed."""
     trace: NDArray[np.int64]
     """Rows of (iteration, evaluations, best_cost)."""
 
@@ -45,6 +46,8 @@ class Run:
     @property
     def board(self) -> NDArray[np.integer]:
         """`board[row]` is the column of that row's queen."""
+        if not len(self.boards):
+            raise SweepError("there is no board to show: the run costed none, or was killed for hanging")
         return self.boards[0]
 
 
@@ -73,12 +76,15 @@ class Single:
             batch = self._batch(self.configuration.budget)
         if not are_solutions(batch.solutions, self.configuration.n).all():
             raise SweepError(f"{self.solver.name} claimed a solution that is not one")
-        counts = (int(count[0]) for count in (batch.iterations, batch.evaluations, batch.restarts, batch.best_cost))
-        metrics = {name: float(values[0]) for name, values in batch.metrics.items() if not np.isnan(values[0])}
-        status, seconds = STATUSES[batch.status[0]], float(batch.seconds[0])
-        iterations, evaluations, restarts, best_cost = counts
-        spent = iterations, evaluations, restarts, best_cost, seconds
-        return Run(self.configuration, self.seed, status, *spent, metrics, self._boards(batch), batch.traces[:, 1:])
+        return Run(
+            self.configuration,
+            self.seed,
+            STATUSES[batch.status[0]],
+            **{name: getattr(batch, name)[0].item() for name in (*COUNTS, "seconds")},
+            metrics={name: float(values[0]) for name, values in batch.metrics.items() if not np.isnan(values[0])},
+            boards=np.empty((0, self.configuration.n), int) if batch.boards is None else batch.boards,
+            trace=batch.traces[:, 1:],
+        )
 
     def replay(self, run: Run) -> Iterator[tuple[int, NDArray[np.integer]]]:
         """The leading board at evenly spaced iterations: a run under a smaller budget is the start of the same run."""
@@ -88,11 +94,6 @@ class Single:
                 if batch.boards is not None and len(batch.boards):
                     yield iteration, batch.boards[0]
         yield run.iterations, run.board
-
-    def _boards(self, batch: Batch) -> NDArray[np.integer]:
-        if batch.boards is None or not len(batch.boards):
-            raise SweepError(f"{self.solver.name} ended as {STATUSES[batch.status[0]]} without costing any board")
-        return batch.boards
 
     def _batch(self, budget: Budget) -> Batch:
         """On another thread, since this one could not hear Ctrl-C from inside a kernel."""

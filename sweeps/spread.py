@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute
+import pyarrow.compute as pc
 
 from .grammar import as_text
 from .plan import Configuration
@@ -32,6 +32,10 @@ def metric_names(runs: pa.Table) -> set[str]:
     return {name for chunk in runs["metrics"].chunks for name in chunk.keys.unique().to_pylist()}
 
 
+def metric_column(runs: pa.Table, name: str) -> pa.ChunkedArray:
+    return pc.call_function("map_lookup", [runs["metrics"]], pc.MapLookupOptions(pa.scalar(name), "first"))
+
+
 def spread(runs: pa.Table, parameters: pa.Table, metrics: Iterable[str]) -> pa.Table:
     """A metric that is named like a parameter gets the prefix `metric_`."""
     codes, ids = schema.coded(runs)
@@ -40,6 +44,5 @@ def spread(runs: pa.Table, parameters: pa.Table, metrics: Iterable[str]) -> pa.T
     columns = {name: runs[name] for name in runs.column_names if name != "metrics"}
     columns |= {name: parameters[name].take(rows) for name in parameters.column_names[1:]}
     for name in sorted(metrics):
-        values = pa.compute.map_lookup(runs["metrics"], pa.scalar(name), "first")
-        columns[f"metric_{name}" if name in columns else name] = values
+        columns[f"metric_{name}" if name in columns else name] = metric_column(runs, name)
     return pa.table(columns)

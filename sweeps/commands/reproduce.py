@@ -28,7 +28,7 @@ def reproduce(
     """Rerun published experiments, and give a verdict on each of their figures."""
     from pandas import DataFrame
 
-    from ...analysis.published_page import verdict_table
+    from ...analysis.verdicts import verdict_table
     from .. import reproduction
     from ..claims import read_claims
 

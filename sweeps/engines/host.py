@@ -9,8 +9,8 @@ import os
 import pickle
 import queue
 import shutil
+import site
 import sys
-import tempfile
 import threading
 from contextlib import suppress
 from pathlib import Path
@@ -20,6 +20,7 @@ import psutil
 
 from .pool import Pool
 
+HOME: tuple[str, ...] = ("HOME", "USERPROFILE")
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 
 
@@ -30,12 +31,13 @@ def head_environment(home: Path) -> dict[str, str]:
     is in its home folder. A private home also keeps the token out of the user's.
     """
     (home / "ray_bootstrap_config.yaml").write_text("{}")
-    private = {"HOME": str(home), "USERPROFILE": str(home), "RAY_AUTH_MODE": "token"}
-    return ALWAYS | private | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
+    private = dict.fromkeys(HOME, str(home)) | {"PYTHONUSERBASE": site.getuserbase()}  # for `pip install --user`
+    return ALWAYS | private | {"RAY_AUTH_MODE": "token", "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0"}
 
 
-def start_local(workers: int, scratch: Path) -> None:
-    real_home = dict.fromkeys(("HOME", "USERPROFILE"), str(Path.home()))
+def start_local(workers: int, scratch: Path) -> dict[str, str]:
+    """Returns the variables that give workers the real home back."""
+    real_home = dict.fromkeys(HOME, str(Path.home()))
     os.environ.update(head_environment(scratch))
     import ray
 
@@ -45,9 +47,9 @@ def start_local(workers: int, scratch: Path) -> None:
         num_gpus=0,
         include_dashboard=False,
         log_to_driver=False,
-        runtime_env={"env_vars": real_home},
         _temp_dir=str(scratch),
     )
+    return real_home
 
 
 def connect(address: str) -> None:
@@ -76,9 +78,7 @@ def main() -> None:
     inbox = os.fdopen(os.dup(0), "rb")
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    address, workers, release = pickle.load(inbox)
-    # Ray's sockets live here, and their paths may be only about a hundred characters long.
-    scratch = Path(tempfile.mkdtemp(prefix="qs-", dir="/tmp" if os.name == "posix" else None))
+    address, workers, release, scratch = pickle.load(inbox)
     events: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
 
     def leave() -> NoReturn:
@@ -99,8 +99,8 @@ def main() -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     try:
-        connect(address) if address else start_local(workers, scratch)
-        pool, cpus = Pool(release), None
+        environment = connect(address) if address else start_local(workers, scratch)
+        pool, cpus = Pool(release, environment), None
         while True:
             if cpus != (cpus := pool.cpus()):
                 send("cpus", cpus)

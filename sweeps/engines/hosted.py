@@ -1,7 +1,9 @@
 """The driver's end of `host`: a `Pool` in another process, started again if that process dies."""
 
 import itertools
+import os
 import pickle
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,6 +11,7 @@ import threading
 import time
 from concurrent.futures import Future
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, cast
 
 from ..errors import SweepError
@@ -38,7 +41,9 @@ class HostedPool:
         self.deadline = time.monotonic() + (CONNECT_SECONDS if self.address else START_SECONDS)
         self.listener = threading.Thread(target=self._listen, daemon=True)
         self.listener.start()
-        self._send(self.arguments)
+        # Ray's sockets live here, and their paths may be only about a hundred characters long.
+        self.scratch = Path(tempfile.mkdtemp(prefix="qs-", dir="/tmp" if os.name == "posix" else None))
+        self._send((*self.arguments, self.scratch))
 
     def cpus(self) -> int | None:
         """None until Ray is up."""
@@ -80,6 +85,7 @@ class HostedPool:
             self.process.wait()
         self.listener.join(1)
         self.log.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
         while self.waiting:
             self.waiting.popitem()[1].set_exception(WorkerLost("the connection to Ray was lost"))
 

@@ -12,11 +12,12 @@ class WorkerLost(Exception):
     """The process or node that had a task died; the task can be tried again."""
 
 
-def _worker_function() -> Callable[[bytes, str], bytes | str]:
+def _worker_function(release: str, environment: dict[str, str]) -> Callable[[bytes], bytes | str]:
     """A nested function is sent by value, so even a node with no queensweep, or another, can say what is wrong."""
 
-    def queensweep_batch(task: bytes, release: str) -> bytes | str:
+    def queensweep_batch(task: bytes) -> bytes | str:
         import importlib
+        import os
         import pickle
         import socket
 
@@ -26,6 +27,7 @@ def _worker_function() -> Callable[[bytes, str], bytes | str]:
             node = ray.get_runtime_context().get_node_id()
             return f"node {socket.gethostname()} ({ray.util.get_node_ip_address()}, id {node}) is refused: {why}"
 
+        os.environ.update(environment)
         try:
             batches = importlib.import_module("queensweep.sweeps.batches")
         except ImportError as error:
@@ -41,22 +43,25 @@ def _worker_function() -> Callable[[bytes, str], bytes | str]:
 
 
 class Pool:
-    def __init__(self, release: str) -> None:
+    def __init__(self, release: str, environment: dict[str, str] | None = None) -> None:
         import ray
 
-        self.ray, self.release = ray, release
-        self.function: Any = ray.remote(num_cpus=1, max_retries=0)(_worker_function())
+        self.ray: Any = ray
+        self.function: Any = ray.remote(num_cpus=1, max_retries=0)(_worker_function(release, environment or {}))
         self.running: set[Any] = set()
         self.counted, self.count = -1.0, 0
 
     def cpus(self) -> int | None:
         """Counted afresh twice a second, as nodes come and go."""
         if time.monotonic() - self.counted > 0.5:
-            self.counted, self.count = time.monotonic(), int(self.ray.cluster_resources().get("CPU", 0))
+            nodes = {node["NodeID"]: node["Resources"].get("CPU", 0) for node in self.ray.nodes() if node["Alive"]}
+            if self.ray.get_runtime_context().get_node_id() not in nodes:
+                raise SweepError("the Ray node that this process is attached to has died")
+            self.counted, self.count = time.monotonic(), int(sum(nodes.values()))
         return self.count
 
     def submit(self, task: bytes) -> Future[bytes]:
-        reference, future = self.function.remote(task, self.release), Future[bytes]()
+        reference, future = self.function.remote(task), Future[bytes]()
         self.running.add(reference)
 
         def settle(done: Future[Any]) -> None:

@@ -41,7 +41,7 @@ def read_table(folder: Path, path: Path, schema: pa.Schema, columns: Sequence[st
 
 
 def write_parquet(table: pa.Table, sink: Any) -> None:
-    text = [field.name for field in table.schema if field.type == LABEL]
+    text: Any = [field.name for field in table.schema if field.type == LABEL]
     pq.write_table(
         table,
         sink,

@@ -1,0 +1,168 @@
+import json
+import shutil
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from commands import ROOT, queensweep, snapshot
+
+from queensweep import analysis, solvers, sweeps
+from queensweep.sweeps.store.files import write_parquet
+from queensweep.sweeps.store.folder import Folder
+
+SWEEP = {"n": [8, 10], "seeds": 60, "solver": [{"name": "steady-ga", "population": [50, "4n"]}, "row-climb"]}
+
+
+def run(out, sweep=SWEEP, **options):
+    return sweeps.run(sweep, out=out, engine="local", progress=False, **options)
+
+
+def rewrite(folder, change):
+    """Change a folder's rows as a frame, and store them again as a well-formed part."""
+    (part,) = Folder(folder).parts()
+    table = Folder(folder).runs(part)
+    rows = change(pd.DataFrame(table.to_pylist(), dtype=object))
+    write_parquet(pa.Table.from_pylist(rows.to_dict("records"), table.schema), part)
+
+
+def setting(seed, **values):
+    def change(rows):
+        for name, value in values.items():
+            rows[name] = pd.Series(
+                [value if s == seed else old for s, old in zip(rows["seed"], rows[name], strict=True)], dtype=object
+            )
+        return rows
+
+    return change
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("original")
+    run(folder)
+    return folder
+
+
+@pytest.fixture
+def copy(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "copy")
+
+
+def test_rows_past_a_pending_seed_wait(copy):
+    rewrite(copy, lambda rows: rows[(rows["seed"] != 20) | (rows["n"] == 8)])
+    summary = analysis.summarize(sweeps.load(copy))
+    assert set(zip(summary["n"], summary["runs"], summary["waiting"], strict=True)) == {(8, 60, 0), (10, 20, 39)}
+    assert sweeps.status(copy)["missing"].sum() == 3
+    assert len(sweeps.load_traces(copy).drop_duplicates(["config", "seed"])) == 3 * 60 + 3 * 20
+    assert "117 finished runs wait" in queensweep("summary", copy).stderr
+
+
+def test_traces_left_by_a_crash_are_not_doubled(original, copy):
+    rewrite(copy, lambda rows: rows[rows["seed"] < 30])
+    run(copy)
+    assert len(pd.read_parquet(copy / "traces")) == len(pd.read_parquet(original / "traces"))
+
+
+def test_a_run_in_two_folders_counts_once(original, tmp_path):
+    run(tmp_path, seeds="30..89")
+    runs = sweeps.load(original, tmp_path, original)
+    assert runs.groupby("config")["seed"].agg(list).tolist() == [list(range(90))] * 6
+    run(tmp_path / "whole", seeds=90)
+    assert len(sweeps.load_traces(original, tmp_path)) == len(sweeps.load_traces(tmp_path / "whole"))
+
+
+def test_a_finished_run_outranks_a_timeout(original, copy):
+    rewrite(copy, setting(3, status="timeout", solved=False, evaluations=10**9, best_cost=1, solution=None))
+    for folders in ((original, copy), (copy, original)):
+        assert sweeps.load(*folders)["status"].tolist() == sweeps.load(original)["status"].tolist()
+
+
+@pytest.mark.parametrize("values", [{"iterations": 12345}, {"solution": [0] * 8}, {"metrics": [("extra", 1.0)]}])
+def test_any_other_disagreement_is_an_error(original, copy, values):
+    rewrite(copy, setting(3, **values))
+    with pytest.raises(sweeps.SweepError, match="disagree on seed 3"):
+        sweeps.load(original, copy)
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        (["n=10"], 3),
+        (["N = 4..9"], 3),
+        (["solver=Row_Climb"], 2),
+        (["solver!=row-climb", "n>8"], 2),
+        (["population=4n"], 2),
+        (["population>=40"], 3),
+        (["steady-ga.population=50"], 4),
+        (["max-restarts=none"], 2),
+        (["mutation_rate=0.80"], 4),
+    ],
+)
+def test_where_keeps_whole_configurations(original, where, count):
+    assert sweeps.load(original, where=where).groupby("config").size().tolist() == [60] * count
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [("n=99", "leaves no"), ("solved=true", "no key 'solved'"), ("n", "KEY=VALUES"), ("solver>1", "not a choice")],
+)
+def test_bad_conditions(original, where, message):
+    with pytest.raises(sweeps.BadInput, match=message):
+        sweeps.load(original, where=[where])
+
+
+def test_only_the_version_last_run_is_shown(copy, monkeypatch):
+    import dataclasses
+
+    get = solvers.get
+    with monkeypatch.context() as patch:
+        patch.setattr(solvers, "get", lambda name: dataclasses.replace(get(name), version="other"))
+        run(copy, {"solver": "row-climb", "seeds": 5})
+    done = queensweep("summary", copy, "--format", "json")
+    assert [row["runs"] for row in json.loads(done.stdout) if row["solver"] == "row-climb"] == [5]
+    assert "Left out version 1 of row-climb" in done.stderr
+    assert len(sweeps.load(copy, all_versions=True)) == 365
+    run(copy)
+    assert set(sweeps.load(copy)["version"]) == {"1"}
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        (setting(3, solution=[0, 1, 2, 3, 4, 5, 6, 7]), "solution"),
+        (setting(3, solution=None), "lacks its solution"),
+        (setting(3, best_cost=2), "disagree"),
+        (setting(3, params="{}"), "wrong params"),
+        (lambda rows: pd.concat([rows, rows.head(1)]), "stored twice"),
+        (lambda rows: rows.assign(iterations=rows["iterations"] + 1), "replayed"),
+    ],
+)
+def test_verify_finds_wrong_rows_and_repair_lets_them_be_recomputed(original, copy, change, why):
+    rewrite(copy, change)
+    found = sweeps.verify(copy)
+    assert not found.ok
+    assert why in found.problems[Folder(copy).parts()[0]]
+    assert len(sweeps.verify(copy, repair=True).set_aside) == 2
+    run(copy)
+    assert sweeps.verify(copy).digest == sweeps.verify(original).digest
+
+
+def test_the_digest_tells_results_apart(original, copy):
+    run(copy, seeds=61)
+    assert sweeps.verify(copy).digest != sweeps.verify(original).digest
+    assert sweeps.verify(copy).replayed == 200
+
+
+def test_format_1_opens_whole(tmp_path):
+    """This folder must never be regenerated: it stands for what users have stored."""
+    folder = shutil.copytree(ROOT / "tests" / "sweeps" / "format-1", tmp_path / "old")
+    before = snapshot(folder)
+    runs, found = sweeps.load(folder), sweeps.verify(folder)
+    assert runs["status"].value_counts().to_dict() == "PINNED"
+    assert (found.ok, found.digest) == (True, "PINNED")
+    assert len(sweeps.load_traces(folder)) == "PINNED"
+    assert "ZeroDivisionError" in sweeps.load_failures(folder)["traceback"].iloc[0]
+    assert runs["placed"].notna().sum() == 12
+    assert snapshot(folder) == before
+    run(folder, {"solver": "row-climb", "seeds": 3})
+    assert len(sweeps.load(folder, all_versions=True)) == len(runs) + 3

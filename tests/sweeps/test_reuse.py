@@ -1,0 +1,47 @@
+import pandas as pd
+import pytest
+from commands import assert_same_rows
+
+from queensweep import analysis, sweeps
+from queensweep.sweeps import jobs
+from queensweep.sweeps.scheduler import Scheduler
+
+
+def run(out, budget, solver="steady-ga", **more):
+    sweep = {"solver": solver, "n": "8..13", "seeds": 400, "max_iterations": budget, **more}
+    return sweeps.run(sweep, out=out, engine="local", workers=1, progress=False)
+
+
+def test_raising_a_budget_reuses_the_runs_that_ended_and_gives_the_same_rows(tmp_path):
+    solver = ["steady-ga", {"name": "row-climb", "max_restarts": 1}]
+    old, new = run(tmp_path / "raised", 5, solver), run(tmp_path / "raised", 300, solver)
+    ended = old["status"].isin(["solved", "stuck"])
+    assert set(old["status"]) == {"solved", "stuck", "capped"}
+    assert new["seconds"][ended].equals(old["seconds"][ended])
+
+    run(tmp_path / "fresh", 300, solver), run(tmp_path / "fresh", 5, solver)
+    assert_same_rows(tmp_path / "raised", tmp_path / "fresh")
+    raised, fresh = (sweeps.load_traces(tmp_path / name) for name in ("raised", "fresh"))
+    pd.testing.assert_frame_equal(*(traces.sort_values(list(traces), ignore_index=True) for traces in (raised, fresh)))
+
+
+def test_a_budget_raised_in_one_unit_and_lowered_in_another_reuses_nothing(tmp_path):
+    run(tmp_path, 200)
+    assert run(tmp_path, 400, max_evaluations=120)["evaluations"].max() == 120
+
+
+@pytest.mark.parametrize("batches", [0, 3, 60])
+def test_raising_interrupting_and_summarising_does_not_inflate_the_success_rate(tmp_path, monkeypatch, batches):
+    """The budget rises by one iteration, so nearly every run that is redone fails again."""
+    run(tmp_path, 400)
+    carry_on = Scheduler.run
+    with monkeypatch.context() as patch:
+        patch.setattr(jobs, "LARGEST_BATCH", 1)
+        patch.setattr(Scheduler, "run", lambda self, _: carry_on(self, lambda: self.progress.done >= batches))
+        partial = analysis.summarize(run(tmp_path, 401))
+    truth = analysis.summarize(run(tmp_path, 401)).set_index("config")["success_rate"]
+
+    assert partial["waiting"].sum() > 1000
+    shown = partial[partial["runs"] > 0].set_index("config")
+    assert (shown["success_rate"][truth[shown.index] < 1] < 1).all()
+    assert (shown["success_rate_low"] <= truth[shown.index]).all()
