@@ -1,0 +1,120 @@
+"""What surrounds the kernels: python overheads.py [start|engines|intake|stopping ...]"""
+
+import os
+import pickle
+import signal
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from measuring import ONE_CLIMB, QUEENSWEEP, command, heading, main, python, row, scratch, seconds_of
+
+from queensweep import sweeps
+from queensweep.sweeps.batches import Task, execute
+from queensweep.sweeps.engines.engine import Engine, Placement
+from queensweep.sweeps.plan import make_plan
+from queensweep.sweeps.runner import carry_out
+from queensweep.sweeps.store.folder import Folder
+from queensweep.sweeps.store.writer import writing
+from queensweep.sweeps.sweep import as_sweep
+
+SECONDS = 64
+TURNS = 2
+WORKLOADS = {
+    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 14, "seeds": round(200_000 * scale)}],
+    "0.3 µs runs mixed with runs of up to a second": lambda scale: [
+        {"name": "steepest", "n": 8, "max_restarts": 0, "seeds": round(50_000 * scale)},
+        {"name": "random-search", "n": 18, "max_iterations": 2e7, "seeds": max(1, round(5 * scale))},
+    ],
+}
+
+
+def start():
+    def short_sweep():
+        with scratch() as out:
+            return command("run", *ONE_CLIMB, "--seeds", 1000, "--no-report", "--out", out)
+
+    light, heavy = "import typer, rich", "import numba, pandas, pyarrow.parquet"
+    cases = [
+        ("`--help`", lambda: command("--help"), light),
+        ("`run --help`", lambda: command("run", "--help"), light),
+        ("an unknown option", lambda: command("run", "--sedes", 5), light),
+        ("an unknown solver", lambda: command("run", "--solver", "steep"), light),
+        ("a value out of range", lambda: command("run", "--set", "population=0"), light),
+        ("1,000 short runs, `--no-report`", short_sweep, heavy),
+    ]
+    heading("Start-up, median of 9 turns", "command", "seconds", "against", "seconds", "ratio")
+    for name, ours, baseline in cases:
+        mine, theirs = np.median([(ours().seconds, python(baseline).seconds) for _ in range(9)], axis=0)
+        row(name, f"{mine:.3f}", f"`{baseline}`", f"{theirs:.3f}", f"{mine / theirs:.2f}")
+
+
+def bare(plan):
+    """Two threads that call the kernels on the same seeds, and keep nothing."""
+    tasks = []
+    for configuration, seeds in reversed(plan.requests.items()):
+        tasks += [Task(configuration, some) for some in np.array_split(seeds.first(len(seeds)), min(len(seeds), 400))]
+    with ThreadPoolExecutor(2) as pool:
+        return seconds_of(lambda: list(pool.map(lambda task: len(task.solver.run(task.request).seeds), tasks)))
+
+
+def swept(plan, engine):
+    """From the first batch sent until the last row is on disk."""
+    sent, submit = [], Engine.submit
+    Engine.submit = lambda self, task: sent.append(time.perf_counter()) or submit(self, task)
+    try:
+        with scratch() as out:
+            carry_out(plan, Folder(out), Placement(engine, 2), print, progress=False)
+            return time.perf_counter() - sent[0]
+    finally:
+        Engine.submit = submit
+
+
+def engines():
+    heading("A sweep's throughput on two workers", "work", "runs", "bare kernels, s", "local", "Ray")
+    for name, blocks in WORKLOADS.items():
+        pilot = make_plan(as_sweep({"solver": blocks(4)}))
+        plan = make_plan(as_sweep({"solver": blocks(4 * SECONDS / min(bare(pilot), bare(pilot)))}))
+        turns = [(bare(plan), swept(plan, "local"), swept(plan, "ray")) for _ in range(TURNS)]
+        kernels, local, ray = np.min(turns, axis=0)
+        runs = sum(map(len, plan.requests.values()))
+        row(name, f"{runs:,}", f"{kernels:.1f}", f"{kernels / local:.1%}", f"{kernels / ray:.1%}")
+
+
+def intake():
+    """The driver's share of a sweep: unpickling outcomes and storing them."""
+    heading("What one driver takes in", "rows", "rows per second")
+    for name, block in (
+        ("n = 8, 14% solved", {"name": "steepest", "max_restarts": 0}),
+        ("n = 100, solved", {"name": "swap-search", "n": 100}),
+    ):
+        plan = make_plan(as_sweep({"solver": block}))
+        tasks = [Task(*plan.requests, seeds) for seeds in np.arange(2_000_000).reshape(100, -1)]
+        outcomes = [pickle.dumps(execute(task), protocol=5) for task in tasks]
+        with scratch() as out:
+            started = time.perf_counter()
+            with writing(Folder(out), plan, None) as writer:
+                for outcome in outcomes:
+                    writer.add(pickle.loads(outcome).runs)
+            row(name, f"{2_000_000 / (time.perf_counter() - started):,.0f}")
+
+
+def stopping():
+    heading("From the signal to the exit, deep in an endless run", "engine", "solver", "Ctrl-C, s", "SIGTERM, s")
+    for engine, (solver, n) in ((e, s) for e in ("local", "ray") for s in (("random-search", 99), ("steepest", 10**6))):
+        sweeps.solve(solver, n=n, max_iterations=0)
+        times = []
+        for number in (signal.SIGINT, signal.SIGTERM):
+            with scratch() as out:
+                flags = f"run --solver {solver} --n {n} --max-iterations none --engine {engine} --out {out}".split()
+                process = subprocess.Popen([QUEENSWEEP, *flags], stderr=subprocess.DEVNULL, start_new_session=True)
+                time.sleep(2 if engine == "local" else 7)
+                os.killpg(process.pid, number)
+                times.append(f"{seconds_of(process.wait):.2f}")
+                assert process.returncode == 130
+        row(engine, f"{solver}, n = {n:,}", *times)
+
+
+if __name__ == "__main__":
+    main({"start": start, "engines": engines, "intake": intake, "stopping": stopping})

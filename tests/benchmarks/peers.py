@@ -1,0 +1,116 @@
+"""Against DEAP, mlrose-ky and Ray Tune, which the `bench` extra installs: python peers.py [deap|mlrose|tune ...]"""
+
+import itertools
+import random
+import time
+
+import numpy as np
+from measuring import ONE_CLIMB, command, heading, main, python, row, scratch
+from own_solvers import plain_cost
+
+from queensweep import sweeps
+from queensweep.sweeps.engines.host import head_environment
+
+SECONDS = 10
+TUNE = """
+import sys, time, ray
+from ray import tune
+ray.init(address="local", num_cpus=2, include_dashboard=False, log_to_driver=False, _temp_dir=sys.argv[1])
+def fit(trials):
+    started = time.perf_counter()
+    settings = tune.TuneConfig(num_samples=trials, reuse_actors=True)
+    results = tune.Tuner(lambda _: {"cost": 0}, tune_config=settings, run_config=tune.RunConfig(verbose=0)).fit()
+    assert len(results) == trials and not results.errors
+    return trials / (time.perf_counter() - started)
+fit(4)
+print(fit(500))
+"""
+
+
+def ours(solver, n, seeds):
+    with scratch() as out:
+        return sweeps.run({"solver": solver, "n": n, "seeds": seeds}, out=out, workers=1, progress=False)
+
+
+def repeated(function):
+    """Results of as many calls as fit the time, and that time."""
+    started, results = time.perf_counter(), []
+    while (elapsed := time.perf_counter() - started) < SECONDS:
+        results.append(function())
+    return results, elapsed
+
+
+def steady_ga_in_deap(n):
+    """One run of `steady-ga` at its defaults; returns its iterations."""
+    from deap import creator, tools
+
+    def costed(genes):
+        member = creator.Member(genes)
+        member.fitness.values = (plain_cost(member),)
+        return member
+
+    def child(head, tail, cut):
+        kept = set(head[:cut])
+        genes = head[:cut] + [gene for gene in tail if gene not in kept]
+        if random.random() < 0.8:
+            a, b = random.randrange(n), random.randrange(n)
+            genes[a], genes[b] = genes[b], genes[a]
+        return costed(genes)
+
+    members = tools.selBest([costed(random.sample(range(n), n)) for _ in range(100)], 100)
+    for iteration in itertools.count():
+        if members[0].fitness.values[0] == 0 or iteration == 10_000:
+            return iteration
+        first, second = tools.selBest(random.sample(members, 5), 2)
+        cut = random.randrange(1, n)
+        members = tools.selBest([*members[:-2], child(first, second, cut), child(second, first, cut)], 100)
+
+
+def deap():
+    from deap import base, creator
+
+    creator.create("Cost", base.Fitness, weights=(-1.0,))
+    creator.create("Member", list, fitness=creator.Cost)
+    heading("steady-ga against DEAP, one core", "n", "DEAP, runs/s", "its mean iterations", "ours", "mean", "ratio")
+    random.seed(0)
+    for n, seeds in ((8, 200_000), (32, 2000)):
+        iterations, elapsed = repeated(lambda n=n: steady_ga_in_deap(n))
+        runs = ours("steady-ga", n, seeds)
+        theirs, rate = len(iterations) / elapsed, 1 / runs["seconds"].mean()
+        means = f"{np.mean(iterations):,.0f}", f"{runs['iterations'].mean():,.0f}"
+        row(n, f"{theirs:,.1f}", means[0], f"{rate:,.0f}", means[1], f"{rate / theirs:,.0f}")
+
+
+def mlrose():
+    import mlrose_ky
+
+    def climb(n):
+        problem = mlrose_ky.DiscreteOpt(n, mlrose_ky.Queens(), maximize=False, max_val=n)
+        mlrose_ky.hill_climb(problem)
+        return problem.fitness_evaluations
+
+    heading("steepest against mlrose-ky, one core", "n", "mlrose-ky, evaluations/s", "ours", "ratio")
+    for n, seeds in ((8, 500_000), (20, 100_000)):
+        evaluations, elapsed = repeated(lambda n=n: climb(n))
+        runs = ours({"name": "steepest", "max_restarts": 0}, n, seeds)
+        theirs, rate = sum(evaluations) / elapsed, runs["evaluations"].sum() / runs["seconds"].sum()
+        row(n, f"{theirs:,.0f}", f"{rate:,.0f}", f"{rate / theirs:,.0f}")
+
+
+def tune():
+    with scratch() as home:
+        theirs = float(python(TUNE, home, env=head_environment(home)).output.split()[-1])
+    heading(
+        "Stored runs against Ray Tune, two cores", "Tune, trials/s", "engine", "runs", "ours, whole command", "ratio"
+    )
+    for engine in ("auto", "ray"):
+        with scratch() as out:
+            rate = (
+                10**7
+                / command("run", *ONE_CLIMB, "--seeds", 10**7, "--engine", engine, "--workers", 2, "--out", out).seconds
+            )
+        row(f"{theirs:.1f}", engine, "10,000,000", f"{rate:,.0f}", f"{rate / theirs:,.0f}")
+
+
+if __name__ == "__main__":
+    main({"deap": deap, "mlrose": mlrose, "tune": tune})
