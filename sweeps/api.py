@@ -53,8 +53,8 @@ def run(
     carry_out(plan, folder, placement, note if progress else lambda _: None, progress)
     found = results.read_just(folder, plan.requests, whole=True)
     if report:
-        write_report(found)
-    if len(found.failed) and not len(found.table):
+        write_report(results.read_just(folder, plan.requests))
+    if len(found.failed) and not found.rows:
         raise SweepError(describe_failures(found))
     if len(found.failed):
         note(describe_failures(found))
@@ -99,7 +99,7 @@ def report(
 def write_report(found: Results, out: str | Path | None = None) -> Path:
     with writing_report(found.folders[0].path / "report" if out is None else Path(out).expanduser()) as place:
         return analysis.report(
-            found.runs(),
+            found.study,
             place,
             title=", ".join(dict.fromkeys(entry.name for entry in found.sweeps)),
             traces=found.traces(),
@@ -163,7 +163,7 @@ def _own_counts(found: Results) -> list[str]:
 
 
 def spread_frame(found: Results, solutions: bool = True) -> pd.DataFrame:
-    table = found.all_rows if solutions else found.all_rows.drop_columns("solution")
+    table = found.take_rows().drop_columns([] if solutions else ["solution"])
     codes, ids = schema.coded(table)
     rank = {c.id: k for k, c in enumerate(sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version)))}
     ranks = np.array([rank.get(config, 0) for config in ids], np.int64)[codes]

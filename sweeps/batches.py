@@ -1,15 +1,16 @@
-"""The unit of work, the same under every engine: run a batch, check its solutions, and make tables of it."""
+"""The unit of work, the same under every engine: run batches, check their solutions, and make tables of them."""
 
 import time
-import traceback
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyarrow import ipc
 
 from .. import solvers
-from ..solvers.contract import SEED, SOLVED, STARTED, Failure, Request, Solver, new_live
+from ..solvers.contract import SOLVED, STOP, Batch, Failure, Request, Solver, new_live
 from . import machine
 from .check import are_solutions
 from .errors import SweepError
@@ -35,14 +36,43 @@ class Task(NamedTuple):
         return Request(c.n, c.parameters, c.budget, self.seeds, self.traced, self.seconds)
 
 
+class Receipt(NamedTuple):
+    """What became of one task."""
+
+    left: NDArray[np.int64]
+    """Its seeds that were not run."""
+    stored: int
+    failed: int
+    seconds: float
+    """Compilation aside."""
+
+
 class Outcome(NamedTuple):
     runs: pa.Table
     traces: pa.Table | None
     failures: list[dict[str, object]]
-    left: NDArray[np.int64]
-    """The task's seeds that were not run."""
-    seconds: float
-    """The task's time, compilation aside."""
+    receipts: list[Receipt]
+    """For the tasks that were begun, which are the first ones."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Compressed, since Ray copies it several times on its way."""
+        return _unpacked, (_packed(self.runs), self.traces and _packed(self.traces), self.failures, self.receipts)
+
+
+def _packed(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    with ipc.new_stream(
+        sink, table.schema, options=ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+    ) as stream:
+        stream.write_table(table)
+    return sink.getvalue().to_pybytes()
+
+
+def _unpacked(runs: bytes, traces: bytes | None, failures: list[dict[str, object]], receipts: list[Receipt]) -> Outcome:
+    def table(packed: bytes) -> pa.Table:
+        return ipc.open_stream(packed, options=ipc.IpcReadOptions(use_threads=False)).read_all()
+
+    return Outcome(table(runs), table(traces) if traces else None, failures, receipts)
 
 
 class WrongVersion(SweepError):
@@ -53,21 +83,44 @@ def own_or_none(solver: Solver) -> Solver | None:
     return None if solver.name in solvers.NAMES else solver
 
 
-def execute(task: Task, live: NDArray[np.int64] | None = None) -> Outcome:
-    configuration, request, live = task.configuration, task.request, new_live() if live is None else live
+def execute(tasks: Sequence[Task], live: NDArray[np.int64] | None = None) -> Outcome:
+    """Run tasks in turn. As with a batch's runs, none but the first begins once their time has been spent."""
+    live = new_live() if live is None else live
+    configurations, batches, failures, receipts, spent = [], [], [], [], 0.0
+    for task in tasks:
+        if receipts and (spent >= task.seconds or live[STOP]):
+            break
+        batch, failed, seconds = _run(task, live)
+        left = task.seeds[len(batch.seeds) :]
+        if failed or not np.array_equal(batch.seeds, task.seeds[: len(batch.seeds)]):
+            left = np.setdiff1d(task.seeds, np.append(batch.seeds, np.array([one.seed for one in failed], np.int64)))
+        configurations.append(task.configuration)
+        batches.append(batch)
+        failures += schema.failure_rows(task.configuration, machine.processor(), failed)
+        receipts.append(Receipt(left, len(batch.seeds), len(failed), seconds))
+        spent += seconds
+    runs = schema.runs_table(configurations, batches, machine.processor())
+    return Outcome(runs, schema.traces_table(configurations, batches), failures, receipts)
+
+
+def blamed(task: Task, failure: Failure) -> Outcome:
+    """The outcome of a task that achieved nothing but one failure."""
+    rows = schema.failure_rows(task.configuration, machine.processor(), [failure])
+    receipt = Receipt(task.seeds[task.seeds != failure.seed], 0, 1, task.seconds)
+    return Outcome(schema.RUNS.empty_table(), None, rows, [receipt])
+
+
+def _run(task: Task, live: NDArray[np.int64]) -> tuple[Batch, list[Failure], float]:
+    configuration, request = task.configuration, task.request
     known = task.own or configuration.solver in solvers.NAMES
     if (here := task.solver.version if known else "none") != configuration.version:
         raise WrongVersion(f"its {configuration.solver} is version {here}, not {configuration.version}")
-    task.solver.prepare(request.n, request.params)
-    started = time.perf_counter()
     try:
+        task.solver.prepare(request.n, request.params)
+        started = time.perf_counter()
         batch = task.solver.run(request, live)
     except MemoryError as error:
-        seed = int(live[SEED] if live[STARTED] else task.seeds[0])
-        return failed(task, Failure(seed, f"MemoryError: {error}", traceback.format_exc()))
-
-    runs = schema.runs_table(configuration, machine.processor(), batch)
-    traces = schema.traces_table(configuration, batch.traces) if len(batch.traces) else None
+        raise SweepError(f"there is not enough memory for {configuration}: {error}; try fewer --workers") from None
     failures = [batch.failure] if batch.failure else []
     right = are_solutions(batch.solutions, request.n)
     if not right.all():
@@ -76,17 +129,10 @@ def execute(task: Task, live: NDArray[np.int64] | None = None) -> Outcome:
         for k in wrong:
             spent = int(batch.iterations[k]), int(batch.evaluations[k]), float(batch.seconds[k])
             failures.append(Failure(int(batch.seeds[k]), error, error, *spent))
-        runs = runs.take(np.delete(np.arange(len(runs)), wrong))
-        traces = traces and traces.filter(~np.isin(batch.traces[:, 0], batch.seeds[wrong]))
-
-    in_order = not batch.failure and np.array_equal(batch.seeds, task.seeds[: len(batch.seeds)])
-    settled = np.append(batch.seeds, np.array([failure.seed for failure in failures], np.int64))
-    left = task.seeds[len(batch.seeds) :] if in_order else np.setdiff1d(task.seeds, settled, assume_unique=False)
-    rows = schema.failure_rows(configuration, machine.processor(), failures)
-    return Outcome(runs, traces, rows, left, time.perf_counter() - started)
-
-
-def failed(task: Task, failure: Failure) -> Outcome:
-    """The outcome of a task that achieved nothing but one failure."""
-    rows = schema.failure_rows(task.configuration, machine.processor(), [failure])
-    return Outcome(schema.RUNS.empty_table(), None, rows, task.seeds[task.seeds != failure.seed], task.seconds)
+        batch = Batch(
+            **{name: np.delete(getattr(batch, name), wrong) for name in ("seeds", "status", *schema.COUNTS, "seconds")},
+            solutions=batch.solutions[right],
+            traces=batch.traces[~np.isin(batch.traces[:, 0], batch.seeds[wrong])],
+            metrics={name: np.delete(values, wrong) for name, values in batch.metrics.items()},
+        )
+    return batch, failures, time.perf_counter() - started

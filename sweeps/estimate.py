@@ -78,7 +78,7 @@ def _pilot(job: Job, seconds: float) -> tuple[float, float, float, bool]:
     started = time.perf_counter()
     timer.start()
     try:
-        outcome = execute(task, live)
+        outcome = execute([task], live)
     finally:
         timer.cancel()
     if not (count := len(outcome.runs)):

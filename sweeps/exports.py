@@ -111,14 +111,12 @@ def _cells(column: pa.Array) -> pa.Array:
 
 def _write_ioh(found: results.Results, out: Path) -> int:
     """A folder per solver setting, with a JSON index and a .dat file per n."""
-    from ..analysis import Study
-
     traces = found.traces().sort_values(["config", "seed", "evaluations", "best_cost"], ascending=[True] * 3 + [False])
     rows_of, written, taken = traces.groupby("config", observed=True).indices, set(), set()
     out.mkdir(parents=True, exist_ok=True)
     if any(configuration.n > IOH_LARGEST_N for configuration in found.requests):
         note(f"Left out boards larger than {IOH_LARGEST_N:,}, the largest dimension that IOHprofiler's readers hold.")
-    for series in Study(found.runs()).series:
+    for series in found.study.series:
         members = [member for member in series.members if member.config in rows_of and member.n <= IOH_LARGEST_N]
         if not members:
             continue

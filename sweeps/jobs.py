@@ -1,5 +1,6 @@
 """What is left to do for one configuration, and how fast it has been going."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,6 +36,9 @@ class Job:
     cursor: int = 0
     returned: Seeds = field(default_factory=Seeds)
     """Seeds below the cursor that a batch gave back."""
+    losses: Counter[int] = field(default_factory=Counter)
+    """How many workers died under batches that began with each seed."""
+    given_up: bool = False
     settled: int = 0
     failed: int = 0
     seconds: float = 0.0
@@ -51,11 +55,18 @@ class Job:
     def seconds_per_run(self) -> float | None:
         return self.seconds / self.settled if self.settled else None
 
-    def next_task(self, most: int) -> Task:
-        """The lowest seeds not yet sent. A batch that turns out slow ends early, so a wrong size costs little."""
+    @property
+    def largest_batch(self) -> int:
+        return max(1, min(LARGEST_BATCH, BATCH_CELLS // self.configuration.n))
+
+    def batch_size(self, most: int) -> int:
+        """From the measured speed. A batch that turns out slow ends early, so a wrong size costs little."""
         pace = self.seconds_per_run
         size = int(BATCH_SECONDS / pace) if pace else FIRST_BATCH
-        size = max(1, min(size, most, LARGEST_BATCH, BATCH_CELLS // self.configuration.n))
+        return max(1, min(size, most, self.unsent, self.largest_batch))
+
+    def next_task(self, size: int) -> Task:
+        """The lowest seeds not yet sent."""
         if self.returned:
             seeds = self.returned.first(size)
             self.returned -= Seeds([0, seeds[-1] + 1])
@@ -67,9 +78,8 @@ class Job:
         return Task(self.configuration, seeds, traced, 2 * BATCH_SECONDS, own_or_none(self.solver))
 
     def give_back(self, seeds: NDArray[np.int64]) -> None:
-        if len(seeds):
-            self.returned |= Seeds.of(seeds)
-            self.unsent += len(seeds)
+        self.returned |= Seeds.of(seeds)
+        self.unsent += len(seeds)
 
 
 def seconds_of_work(jobs: list[Job]) -> float | None:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ..analysis.study import COLUMNS, Study
 from .errors import SweepError
 from .plan import Configuration, Requests
 from .seeds import Seeds
@@ -18,7 +19,7 @@ from .store.fingerprint import fingerprints
 from .store.folder import Census, Folder, distinct_folders
 from .store.manifest import Entry
 
-LEAN = [name for name in schema.RUNS.names if name not in ("solution", "metrics")]
+LEAN = [name for name in schema.RUNS.names if name in COLUMNS]
 """All that statistics need."""
 NOTHING_PENDING = np.iinfo(np.int64).max
 
@@ -39,7 +40,8 @@ class Results:
         failures = [self._asked_rows(folder.failures()) for folder in self.folders]  # first: a retry may replace one
         self.origins: pd.DataFrame | None = None
         """For each run that several folders hold, the folder that it is taken from."""
-        self.table, self.stored = self._read_runs()
+        self._table, self.stored = self._read_runs()
+        self.rows = len(self._table)
         failed = pa.concat_tables(failures)
         failed = keeping(failed, ~held_by(failed, self.stored))
         self.failed = keeping(failed, ~to_frame(failed.select(["config", "seed"])).duplicated().to_numpy())
@@ -53,16 +55,19 @@ class Results:
     def missing(self) -> int:
         return sum(map(len, self.pending.values()))
 
-    @cached_property
-    def all_rows(self) -> pa.Table:
-        """Stored runs and failed ones, with `waiting` for those past their configuration's first pending seed."""
-        table = self.table
+    def take_rows(self) -> pa.Table:
+        """Stored runs and failed ones, with `waiting` for those past their configuration's first pending seed.
+
+        They can be taken once only, so that ten million of them are never held twice.
+        """
+        table = self.__dict__.pop("_table")
         if len(self.failed):
             table = pa.concat_tables([table, schema.failures_as_runs(self.failed).select(table.column_names)])
         return table.append_column("waiting", pa.array(self._waiting(table)))
 
-    def runs(self) -> pd.DataFrame:
-        return to_frame(self.all_rows.select([*LEAN, "waiting"]))
+    @cached_property
+    def study(self) -> Study:
+        return Study(to_frame(self.take_rows()))
 
     def failures(self) -> pd.DataFrame:
         return to_frame(self.failed)
@@ -161,13 +166,17 @@ def read_just(folder: Folder, requests: Requests, whole: bool = False) -> Result
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """Text comes as categories in sorted order, so that equal tables make equal frames whatever their history."""
-    frame = table.to_pandas(split_blocks=True)
-    for name in frame.select_dtypes("category"):
-        column = frame[name].array
-        used = np.zeros(len(column.categories) + 1, bool)  # the last is for -1, a missing value
-        used[column.codes] = True
-        frame[name] = column.set_categories(column.categories[used[:-1]].astype("str").sort_values())
-    return frame
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    frame = {}
+    for name in list(columns):  # one at a time, each freed as it goes if the caller kept no hold on it
+        frame[name] = column = columns.pop(name).to_pandas()
+        pa.default_memory_pool().release_unused()
+        if column.dtype == "category":
+            used = np.zeros(len(column.cat.categories) + 1, bool)  # the last is for -1, a missing value
+            used[column.array.codes] = True
+            frame[name] = column.cat.set_categories(column.cat.categories[used[:-1]].astype("str").sort_values())
+    return pd.DataFrame(frame, copy=False)
 
 
 def held_by(table: pa.Table, *sets: dict[str, Seeds]) -> np.ndarray:

@@ -90,8 +90,7 @@ def _copies(
 
 
 def _relabelled(table: pa.Table, picks: Picks) -> pa.Table:
-    jobs = {job.configuration: None for job, _ in picks}
-    code_of = {configuration: code for code, configuration in enumerate(jobs)}
-    codes = np.concatenate([np.full(len(rows), code_of[job.configuration]) for job, rows in picks])
-    copies, labels = table.take(np.concatenate([rows for _, rows in picks])), schema.identity(list(jobs), codes)
+    codes = np.repeat(np.arange(len(picks)), [len(rows) for _, rows in picks])
+    labels = schema.identity([job.configuration for job, _ in picks], codes)
+    copies = table.take(np.concatenate([rows for _, rows in picks]))
     return pa.table([labels.get(name, copies[name]) for name in table.column_names], schema=table.schema)

@@ -56,10 +56,9 @@ def carry_out(
         if jobs and not stop.is_set():
             with Progress(sum(job.left for job in jobs), progress) as bar, closing_own_workers():
                 engine = Engine(placement, placement.address or environ.get("RAY_ADDRESS"), plan, note)
-                scheduler = Scheduler(jobs, engine, writer, bar)
-                scheduler.run(stop.is_set)
-            for index in sorted(scheduler.given_up)[:3]:
-                note(f"Stopped early: {jobs[index].configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
+                Scheduler(jobs, engine, writer, bar).run(stop.is_set)
+            for job in [job for job in jobs if job.given_up][:3]:
+                note(f"Stopped early: {job.configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
     if stop.is_set():
         raise Interrupted(f"Interrupted. What had finished is in {folder.path}; repeat the command to resume.")
 

@@ -4,16 +4,19 @@ import heapq
 import math
 import queue
 import time
-from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import Future
+from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..solvers.contract import Failure
-from .batches import Outcome, Task, failed
+from .batches import Outcome, Receipt, Task, blamed
 from .engines.engine import Engine
 from .engines.pool import WorkerLost
-from .jobs import Job, seconds_of_work
+from .jobs import BATCH_SECONDS, Job, seconds_of_work
 from .progress import Progress
 from .store.writer import Writer
 
@@ -21,6 +24,8 @@ GIVE_UP_AFTER = 20
 """Failures after which a configuration that has never finished a run is left alone."""
 LOSSES_ALLOWED = 6
 """Workers that may die under one seed before the seed is blamed."""
+SHORTEST_BATCH_SECONDS = 0.005
+MOST_IN_PARCEL = 200
 DRAIN_SECONDS = 0.6
 
 
@@ -30,10 +35,10 @@ class Scheduler:
         self.turns = [(0.0, index) for index, job in enumerate(jobs) if job.unsent]
         """A heap of the jobs with unsent seeds, by the share sent, so that a stopped sweep is an even sample."""
         self.unsent = sum(job.unsent for job in jobs)
-        self.flying: dict[Future[Any], tuple[int, Task]] = {}
+        self.flying: dict[Future[Any], list[tuple[int, Task]]] = {}
         self.landed: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-        self.losses: Counter[tuple[int, int]] = Counter()
-        self.given_up: set[int] = set()
+        self.last_timed: dict[str, Job] = {}
+        """By solver."""
         self.reviewed = time.monotonic()
 
     def run(self, stopped: Callable[[], bool]) -> None:
@@ -52,18 +57,33 @@ class Scheduler:
             self._receive(0.05)
 
     def _send(self, room: int) -> None:
-        _, index = heapq.heappop(self.turns)
-        job = self.jobs[index]
-        task = job.next_task(most=math.ceil(self.unsent / room) if job.settled == 0 else self._share(job, room))
-        self.unsent -= len(task.seeds)
-        self._queue(index)
-        future = self.engine.submit(task)
-        self.flying[future] = index, task
+        """Send one batch, or several that together are as long as one should be.
+
+        What is sent shrinks towards the end, so that the workers finish together.
+        """
+        parcel, share, load = [], math.ceil(self.unsent / room), 0.0
+        while self.turns:
+            job = self.jobs[self.turns[0][1]]
+            pace = self._pace(job)
+            most = max(share, int(SHORTEST_BATCH_SECONDS / pace))
+            size = job.batch_size(most)
+            load += max(size * pace / BATCH_SECONDS, size / job.largest_batch, size / most, 1 / MOST_IN_PARCEL)
+            if parcel and load > 1:
+                break
+            index, task = heapq.heappop(self.turns)[1], job.next_task(size)
+            parcel.append((index, task))
+            self.unsent -= len(task.seeds)
+            self._queue(index)
+        future = self.engine.submit([task for _, task in parcel])
+        self.flying[future] = parcel
         future.add_done_callback(self.landed.put)
 
-    def _share(self, job: Job, room: int) -> int:
-        """Batches shrink towards the end, so that the workers finish together, but not below a few milliseconds."""
-        return max(math.ceil(self.unsent / room), int(0.005 / (job.seconds_per_run or 1e-6)))
+    def _pace(self, job: Job) -> float:
+        """Seconds per run: measured, or guessed from the solver's latest. Infinite makes the job's batches go alone."""
+        like = job if job.settled else self.last_timed.get(job.configuration.solver)
+        if like is None or job.losses:
+            return math.inf
+        return max(like.seconds_per_run or 0, 1e-9) * max(1, job.configuration.n / like.configuration.n) ** 2
 
     def _queue(self, index: int) -> None:
         job = self.jobs[index]
@@ -75,53 +95,55 @@ class Scheduler:
             future = self.landed.get(timeout=timeout)
         except queue.Empty:
             return
-        index, task = self.flying.pop(future)
+        parcel = self.flying.pop(future)
         if future.cancelled():
             return
         try:
             outcome = self.engine.outcome(future)
         except WorkerLost as loss:
-            seed = int(task.seeds[0])
-            self.losses[index, seed] += 1
-            if self.losses[index, seed] < LOSSES_ALLOWED:
-                self._give_back(index, task.seeds)
-                return
-            outcome = failed(task, Failure(seed, f"its worker died {LOSSES_ALLOWED} times", str(loss)))
-        self._store(index, task, outcome)
-
-    def _store(self, index: int, task: Task, outcome: Outcome) -> None:
-        job, settled = self.jobs[index], len(task.seeds) - len(outcome.left)
-        if len(outcome.runs):
+            outcome = self._after_loss(parcel, loss)
+        if outcome and len(outcome.runs):
             self.writer.add(outcome.runs, outcome.traces)
-        self.writer.add_failures(outcome.failures)
-        if job.held and settled and task.seeds[0] == job.todo.least and job.todo.least not in outcome.left[:1]:
+        self.writer.add_failures(outcome.failures if outcome else [])
+        for (index, task), receipt in zip_longest(parcel, outcome.receipts if outcome else []):
+            if receipt:
+                self._account(index, task, receipt)
+            self._give_back(index, receipt.left if receipt else task.seeds)
+
+    def _after_loss(self, parcel: list[tuple[int, Task]], loss: WorkerLost) -> Outcome | None:
+        for index, task in parcel:
+            losses, seed = self.jobs[index].losses, int(task.seeds[0])
+            losses[seed] += 1
+            if len(parcel) == 1 and losses[seed] >= LOSSES_ALLOWED:
+                return blamed(task, Failure(seed, f"its worker died {LOSSES_ALLOWED} times", str(loss)))
+        return None
+
+    def _account(self, index: int, task: Task, receipt: Receipt) -> None:
+        job, settled = self.jobs[index], receipt.stored + receipt.failed
+        if job.held and task.seeds[0] == job.todo.least and job.todo.least not in receipt.left[:1]:
             self.writer.add(*job.held)
             job.held = None
         job.left -= settled
         job.settled += settled
-        job.stored += len(outcome.runs)
-        job.failed += len(outcome.failures)
-        job.seconds += outcome.seconds
+        job.stored += receipt.stored
+        job.failed += receipt.failed
+        job.seconds += receipt.seconds
         self.progress.done += settled
-        if job.failed >= GIVE_UP_AFTER and not job.stored and index not in self.given_up:
-            self._give_up(index)
-        self._give_back(index, outcome.left)
+        if settled:
+            self.last_timed[job.configuration.solver] = job
+        if job.failed >= GIVE_UP_AFTER and not job.stored and job.left and not job.given_up:
+            self.unsent -= job.unsent
+            self.turns = sorted(turn for turn in self.turns if turn[1] != index)
+            job.given_up, job.unsent, job.left = True, 0, 0
 
-    def _give_back(self, index: int, seeds: Any) -> None:
+    def _give_back(self, index: int, seeds: NDArray[np.int64]) -> None:
         job = self.jobs[index]
-        if index not in self.given_up:
+        if len(seeds) and not job.given_up:
             was_queued = job.unsent > 0
             job.give_back(seeds)
             self.unsent += len(seeds)
             if not was_queued:
                 self._queue(index)
-
-    def _give_up(self, index: int) -> None:
-        job = self.jobs[index]
-        self.given_up.add(index)
-        self.unsent -= job.unsent
-        self.turns = sorted(turn for turn in self.turns if turn[1] != index)
-        job.unsent = job.left = 0
 
     def _review(self) -> None:
         """Refresh the time left; less often in a sweep so wide that this itself takes time."""

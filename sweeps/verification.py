@@ -167,8 +167,8 @@ def _replay(folder: Folder, sound: dict[Path, _Sound], at_hand: dict[str, Solver
         if solver is None or solver.version != c.version:
             found.not_replayed = sorted({*found.not_replayed, f"{c.solver} (version {c.version})"})
         elif part in sound and spent + row["seconds"] <= (REPLAY_SECONDS if found.replayed else 6 * REPLAY_SECONDS):
-            again = execute(Task(c, np.array([row["seed"]]), own=own_or_none(solver)))
-            spent += again.seconds
+            again = execute([Task(c, np.array([row["seed"]]), own=own_or_none(solver))])
+            spent += again.receipts[0].seconds
             if _is(again.runs, "timeout").any():
                 continue
             found.replayed += 1

@@ -41,7 +41,7 @@ def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) ->
 def print_summary(found: "Results", format: str) -> None:
     from ..api import describe_failures
 
-    study = analysis.Study(found.runs())
+    study = found.study
     summary = analysis.summarize(study)
     if format == "table":
         screen = console()

@@ -85,11 +85,11 @@ class Engine:
             self.may_move = False
             self._start_ray()
 
-    def submit(self, task: Task) -> Future[Any]:
+    def submit(self, tasks: list[Task]) -> Future[Any]:
         if self.ray and self.ray_cpus is not None:
-            return self.ray.submit(pickle.dumps(task, protocol=5))
+            return self.ray.submit(pickle.dumps(tasks, protocol=5))
         assert self.threads
-        return self.threads.submit(task)
+        return self.threads.submit(tasks)
 
     @staticmethod
     def outcome(future: Future[Any]) -> Outcome:

@@ -15,9 +15,9 @@ class Threads:
         self.pool = ThreadPoolExecutor(workers, "queensweep")
         self.live: dict[Future[Outcome], NDArray[np.int64]] = {}
 
-    def submit(self, task: Task) -> Future[Outcome]:
+    def submit(self, tasks: list[Task]) -> Future[Outcome]:
         live = new_live()
-        future = self.pool.submit(execute, task, live)
+        future = self.pool.submit(execute, tasks, live)
         self.live[future] = live
         future.add_done_callback(self.live.pop)
         return future

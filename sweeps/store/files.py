@@ -42,10 +42,12 @@ def read_table(folder: Path, path: Path, schema: pa.Schema, columns: Sequence[st
 
 def write_parquet(table: pa.Table, sink: Any) -> None:
     text: Any = [field.name for field in table.schema if field.type == LABEL]
+    whole_numbers = [field.name for field in table.schema if field.type == pa.int64()]
     pq.write_table(
         table,
         sink,
-        compression="zstd",
+        compression="snappy",
+        column_encoding=dict.fromkeys([*whole_numbers, "solution.list.element"], "DELTA_BINARY_PACKED"),
         store_schema=False,
         write_page_checksum=True,
         use_dictionary=text,

@@ -1,6 +1,7 @@
 """Every stored table's schema, and how a batch becomes one."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -50,32 +51,38 @@ def labels(codes: NDArray[np.integer], texts: Sequence[str]) -> pa.DictionaryArr
 
 def identity(configurations: Sequence[Configuration], codes: NDArray[np.integer]) -> dict[str, pa.Array]:
     """The columns that say which configuration each row is of; `codes` index `configurations`."""
-    columns = {"config": labels(codes, [c.id for c in configurations])}
-    for name in ("solver", "version", "params"):
+    columns = {}
+    for name, field in {"config": "id", "solver": "solver", "version": "version", "params": "params"}.items():
         distinct: dict[str, int] = {}
-        index = np.array([distinct.setdefault(getattr(c, name), len(distinct)) for c in configurations], np.int32)
-        columns[name] = labels(index[codes] if len(configurations) > 1 else codes, list(distinct))
+        index = np.array([distinct.setdefault(getattr(c, field), len(distinct)) for c in configurations], np.int32)
+        columns[name] = labels(index[codes] if len(distinct) > 1 else np.zeros(len(codes), np.int32), list(distinct))
     return columns
 
 
-def runs_table(configuration: Configuration, machine: str, batch: Batch) -> pa.Table:
-    n, same, solved = configuration.n, np.zeros(len(batch.seeds), np.int32), batch.status == SOLVED
-    columns = identity([configuration], same) | {
-        "n": np.full(len(same), n),
-        "seed": batch.seeds,
-        "machine": labels(same, [machine]),
-        "status": labels(batch.status, STATUSES),
+def runs_table(configurations: Sequence[Configuration], batches: Sequence[Batch], machine: str) -> pa.Table:
+    def joined(field: str) -> NDArray[Any]:
+        return np.concatenate([getattr(batch, field) for batch in batches])
+
+    sizes, status = [len(batch.seeds) for batch in batches], joined("status")
+    n, solved = np.repeat([c.n for c in configurations], sizes), status == SOLVED
+    columns = identity(configurations, _codes(sizes)) | {
+        "n": n,
+        "seed": joined("seeds"),
+        "machine": labels(np.zeros(len(n), np.int32), [machine]),
+        "status": labels(status, STATUSES),
         "solved": solved,
-        **{name: getattr(batch, name) for name in (*COUNTS, "seconds")},
-        "solution": _solutions(batch.solutions, solved) if n <= LARGEST_STORED_BOARD else pa.nulls(len(same), SOLUTION),
-        "metrics": _metrics(batch.metrics, len(same)),
+        **{name: joined(name) for name in (*COUNTS, "seconds")},
+        "solution": _solutions(batches, n * (solved & (n <= LARGEST_STORED_BOARD))),
+        "metrics": _metrics(batches, len(n)),
     }
     return pa.table(columns, schema=RUNS)
 
 
-def traces_table(configuration: Configuration, points: NDArray[np.int64]) -> pa.Table:
-    config = labels(np.zeros(len(points), np.int32), [configuration.id])
-    return pa.table([config, *np.ascontiguousarray(points.T)], schema=TRACES)
+def traces_table(configurations: Sequence[Configuration], batches: Sequence[Batch]) -> pa.Table | None:
+    if not any(sizes := [len(batch.traces) for batch in batches]):
+        return None
+    points = np.concatenate([batch.traces.T for batch in batches], axis=1)
+    return pa.table([identity(configurations, _codes(sizes))["config"], *points], schema=TRACES)
 
 
 def failure_rows(configuration: Configuration, machine: str, failures: Iterable[Failure]) -> list[dict[str, object]]:
@@ -92,7 +99,7 @@ def failures_as_runs(failures: pa.Table) -> pa.Table:
         "restarts": np.zeros(count, np.int64),
         "best_cost": np.full(count, -1),
         "solution": pa.nulls(count, SOLUTION),
-        "metrics": _metrics({}, count),
+        "metrics": _metrics([], count),
     }
     return pa.table(columns, schema=RUNS)
 
@@ -103,16 +110,23 @@ def _offsets(sizes: NDArray[np.integer]) -> pa.Array:
     return pa.array(offsets)
 
 
-def _solutions(boards: NDArray[np.integer], solved: NDArray[np.bool_]) -> pa.Array:
-    cells = pa.array(boards.astype(np.int16).ravel())
-    return pa.ListArray.from_arrays(
-        _offsets(solved * np.int32(boards.shape[1])), cells, SOLUTION, mask=pa.array(~solved)
-    )
+def _codes(sizes: Sequence[int]) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
 
-def _metrics(metrics: dict[str, NDArray[np.float64]], rows: int) -> pa.Array:
-    names = sorted(metrics)
-    values = np.array([metrics[name] for name in names], np.float64).reshape(len(names), rows).T
+def _solutions(batches: Sequence[Batch], lengths: NDArray[np.int64]) -> pa.Array:
+    boards = [batch.solutions.ravel() for batch in batches if batch.solutions.shape[1] <= LARGEST_STORED_BOARD]
+    cells = pa.array(np.concatenate([np.zeros(0, np.int16), *boards], dtype=np.int16))
+    return pa.ListArray.from_arrays(_offsets(lengths), cells, SOLUTION, mask=pa.array(lengths == 0))
+
+
+def _metrics(batches: Sequence[Batch], rows: int) -> pa.Array:
+    names = sorted({name for batch in batches for name in batch.metrics})
+    values, start = np.full((rows, len(names)), np.nan), 0
+    for batch in batches:
+        for name, column in batch.metrics.items():
+            values[start : start + len(column), names.index(name)] = column
+        start += len(batch.seeds)
     recorded = ~np.isnan(values)
     keys = pa.array(names, pa.string()).take(np.nonzero(recorded)[1])
     return pa.MapArray.from_arrays(_offsets(recorded.sum(axis=1)), keys, pa.array(values[recorded]), METRICS)

@@ -91,7 +91,7 @@ def intake():
     ):
         plan = make_plan(as_sweep({"solver": block}))
         tasks = [Task(*plan.requests, seeds) for seeds in np.arange(2_000_000).reshape(100, -1)]
-        outcomes = [pickle.dumps(execute(task), protocol=5) for task in tasks]
+        outcomes = [pickle.dumps(execute([task]), protocol=5) for task in tasks]
         with scratch() as out:
             started = time.perf_counter()
             with writing(Folder(out), plan, None) as writer:

@@ -16,7 +16,7 @@ READ = """
 import sys, time, pandas, pyarrow.parquet
 from queensweep.sweeps.results import LEAN
 started = time.perf_counter()
-pyarrow.parquet.read_table(sys.argv[1], columns=LEAN, read_dictionary=LEAN[:3] + LEAN[5:8]).to_pandas()
+pyarrow.parquet.read_table(sys.argv[1], columns=LEAN, read_dictionary=LEAN).to_pandas()
 print(time.perf_counter() - started)
 """
 TEN = ["--solver", "row-climb,steepest", "--n", "8..12"]
