@@ -13,8 +13,9 @@ from .plan import Configuration
 from .seeds import Seeds
 from .store.schema import TRACED_SEEDS
 
-BATCH_SECONDS = 0.3
+BATCH_SECONDS = 0.6
 """Long enough to make a task's cost vanish, short enough that little is lost or waited for."""
+LONGEST_BATCH_SECONDS = 1.0
 FIRST_BATCH = 1000
 LARGEST_BATCH = 100_000
 BATCH_CELLS = 1 << 23
@@ -75,7 +76,7 @@ class Job:
             self.cursor = int(seeds[-1]) + 1
         self.unsent -= len(seeds)
         traced = int(seeds.searchsorted(self.last_traced, side="right"))
-        return Task(self.configuration, seeds, traced, 2 * BATCH_SECONDS, own_or_none(self.solver))
+        return Task(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own_or_none(self.solver))
 
     def give_back(self, seeds: NDArray[np.int64]) -> None:
         self.returned |= Seeds.of(seeds)

@@ -22,6 +22,14 @@ from .pool import Pool
 
 HOME: tuple[str, ...] = ("HOME", "USERPROFILE")
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+QUIET = {
+    "enable_metrics_collection": False,
+    "event_stats": False,
+    "task_events_report_interval_ms": 0,
+    "raylet_report_resources_period_milliseconds": 1000,
+    "memory_monitor_refresh_ms": 1000,
+}
+"""Less of the bookkeeping that a Ray of one node, with no dashboard, has no use for."""
 
 
 def head_environment(home: Path) -> dict[str, str]:
@@ -47,6 +55,7 @@ def start_local(workers: int, scratch: Path) -> dict[str, str]:
         num_gpus=0,
         include_dashboard=False,
         log_to_driver=False,
+        _system_config=QUIET,
         _temp_dir=str(scratch),
     )
     return real_home

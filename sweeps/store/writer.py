@@ -22,7 +22,7 @@ from .files import UNFINISHED, replacing, write_parquet
 from .folder import Folder
 from .manifest import MANIFEST, Manifest
 
-PART_ROWS = 500_000
+PART_ROWS = 600_000
 PART_BYTES = 96 << 20
 FLUSH_SECONDS = 2.5
 LOCK, HOLDER = ".queensweep-lock", ".queensweep-writer"
@@ -85,6 +85,12 @@ def writing(folder: Folder, plan: Plan, command: str | None) -> Iterator["Writer
             writer.flush()
 
 
+def _joined(tables: list[pa.Table]) -> pa.Table:
+    """Small chunks are slow to write and large ones costly to copy, so only small ones are combined."""
+    table = pa.concat_tables(tables)
+    return table.unify_dictionaries() if len(table) > 5000 * table[0].num_chunks else table.combine_chunks()
+
+
 class Writer:
     def __init__(self, folder: Folder) -> None:
         self.folder = folder
@@ -99,7 +105,7 @@ class Writer:
         self.number = max((int(number[1]) for number in numbers if number), default=0)
         self.runs: list[pa.Table] = []
         self.traces: list[pa.Table] = []
-        self.rows = self.bytes = 0
+        self.rows = self.rows_written = self.bytes = 0
         self.changed: set[str] = set()
         self.flushed = time.monotonic()
 
@@ -142,16 +148,17 @@ class Writer:
         """Traces go first, so that a stored run never lacks its trace; `_open_part` drops any left without a run."""
         self.flushed = time.monotonic()
         if "traces" in self.changed:
-            self.traces = [pa.concat_tables(self.traces).combine_chunks()]
+            self.traces = [_joined(self.traces)]
             self._write(self.folder.traces_path(self.part), self.traces[0])
         if "runs" in self.changed:
-            self.runs = [pa.concat_tables(self.runs).combine_chunks()]
+            self.runs = [_joined(self.runs)]
             self._write(self.part, self.runs[0])
         if "failures" in self.changed:
             rows = [row for failed in self.failures.values() for row in failed.values()]
             self._write(self.folder.failures_path, pa.Table.from_pylist(rows, schema.FAILURES))
         self.changed.clear()
-        if self._is_full():
+        new_rows, self.rows_written = self.rows - self.rows_written, self.rows
+        if self._is_full() or self.rows + new_rows >= PART_ROWS:  # so that a fast sweep writes each row only once
             self._next_part()
 
     def _open_part(self) -> None:
@@ -162,6 +169,7 @@ class Writer:
         for config, rows in schema.rows_by_config(traces).items():
             has_run[rows] = config in present and np.isin(traced[rows], seeds[present[config]])
         self._hold(runs, traces.filter(has_run))
+        self.rows_written = self.rows
         if not has_run.all():
             self._write(self.folder.traces_path(self.part), self.traces[0])
         if self._is_full():
@@ -181,7 +189,8 @@ class Writer:
 
     def _next_part(self) -> None:
         self.number += 1
-        self.runs, self.traces, self.rows, self.bytes = [], [], 0, 0
+        self.runs, self.traces = [], []
+        self.rows = self.rows_written = self.bytes = 0
 
     def _write(self, path: Path, table: pa.Table) -> None:
         with explaining(self.folder), replacing(self.folder.path, path) as file:

@@ -1,6 +1,6 @@
 """Times the kernels against plain C and against their plain twins, and shows how they scale. Prints Markdown.
 
-    python tests/benchmarks/kernels.py [c|twins|operators|proposals|scaling ...] [--solver NAME] [--n N]
+    python tests/benchmarks/kernels.py [c|awkward|twins|operators|proposals|scaling ...] [--solver NAME] [--n N]
 
 The two sides of a row take turns, and each keeps its fastest turn. Their random streams differ, so they are compared
 per unit of work, never per run.
@@ -17,7 +17,9 @@ import time
 from functools import partial
 from pathlib import Path
 
+import measuring
 import numpy as np
+from measuring import row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
 from solver_tools import GAS, request_for
@@ -56,6 +58,7 @@ def twin_side(name, request):
 
 def c_side(program, name, request):
     arguments = name, request.n, len(request.seeds), request.budget.max_iterations
+    arguments += tuple(f"{key}={value}" for key, value in request.params.items() if key == "population")
     *runs, total = subprocess.check_output([program, *map(str, arguments)], text=True).splitlines()
     counts = np.loadtxt(runs, np.int64, ndmin=2)
     return float(total.split()[1]), (counts[:, 1] + counts[:, 2] + 1).sum()
@@ -80,14 +83,8 @@ def chosen(cases, options):
     return [(name, n, json.loads(settings)) for name, n, settings in dict.fromkeys(resized)]
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def heading(title, *columns):
-    print(f"\n### {title}\n")
-    row("solver", "n", *columns)
-    row(*["---"] * (2 + len(columns)))
+    measuring.heading(title, "solver", "n", *columns)
 
 
 def label(name, settings):
@@ -105,12 +102,18 @@ def compare(title, rival, cases, options):
         print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}; least {min(ratios):.2f}.")
 
 
-def against_c(options):
+def against_c(options, cases=None, title="Against plain C"):
     with tempfile.TemporaryDirectory() as folder:
         program, source = Path(folder, "plain"), Path(__file__).with_name("plain.c")
         subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
-        cases = [(name, n, {}) for name, sizes in C_SIZES.items() for n in sizes]
-        compare("Against plain C", partial(c_side, program), cases, options)
+        cases = cases or [(name, n, {}) for name, sizes in C_SIZES.items() for n in sizes]
+        compare(title, partial(c_side, program), cases, options)
+
+
+def awkward(options):
+    cases = [(name, n, {}) for name in C_SIZES for n in (33, 65, 257)]
+    cases += [(name, n, {"population": size}) for name in GAS for size in (10, 5000) for n in (8, 33)]
+    against_c(options, cases, "Against plain C at awkward sizes")
 
 
 def variants():
@@ -152,7 +155,14 @@ def scaling(options):
         row(name, n, solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
 
 
-PARTS = {"c": against_c, "twins": against_twins, "operators": operators, "proposals": proposals, "scaling": scaling}
+PARTS = {
+    "c": against_c,
+    "awkward": awkward,
+    "twins": against_twins,
+    "operators": operators,
+    "proposals": proposals,
+    "scaling": scaling,
+}
 
 
 def main(arguments=None):
