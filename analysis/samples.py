@@ -50,7 +50,8 @@ class Sample:
     @cached_property
     def totals(self) -> Totals:
         effort, solved = self.effort, self.solved.astype(float)
-        squares = np.square(effort - effort.sum() / max(len(self), 1))
+        squares = effort - effort.sum() / max(len(self), 1)
+        squares *= squares
         products = (dot(solved, solved), dot(effort, effort), dot(solved, effort), dot(squares, squares))
         return Totals(np.int64(len(self)), solved.sum(), effort.sum(), *products)
 
@@ -117,7 +118,9 @@ class Samples:
 
     def __getitem__(self, index: int) -> Sample:
         rows = slice(self.bounds[index], self.bounds[index + 1])
-        return Sample(self.seed[rows], self.effort[rows], self.solved[rows], float(self.observed[index]))
+        sample = Sample(self.seed[rows], self.effort[rows], self.solved[rows], float(self.observed[index]))
+        sample.__dict__["totals"] = self.totals.take(index)  # so that they are summed once
+        return sample
 
     @property
     def sizes(self) -> np.ndarray:

@@ -99,7 +99,7 @@ class Study:
         falls[self.bounds] = False
         for index in np.flatnonzero(reduce_groups(np.logical_or, falls[:-1], self.bounds, False)):
             rows = slice(self.bounds[index], self.bounds[index + 1])
-            order = np.argsort(self.seed[rows])
+            order = np.argsort(self.seed[rows], kind="stable")  # quick on batches that are each in order
             self._order[rows], self.seed[rows] = self._order[rows][order], self.seed[rows][order]
             if not np.diff(self.seed[rows]).all():
                 raise ValueError(f"configuration {self.configurations[index].config} has a seed more than once")

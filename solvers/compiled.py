@@ -84,8 +84,8 @@ class CompiledSolver:
         return native.kernel(self.search), params, self.allocate(request.n, params)
 
     def _batch(self, seeds: NDArray[np.int64], parts: list[Results]) -> Batch:
-        _, counts, metrics, solutions, traces = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        status, iterations, evaluations, restarts, best_cost, elapsed = counts.T.copy()
+        _, counts, metrics, solutions, traces = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+        status, iterations, evaluations, restarts, best_cost, elapsed = counts.T
         return Batch(
             seeds=np.array(seeds, np.int64),
             status=status.astype(np.int8),

@@ -158,9 +158,9 @@ def test_format_1_opens_whole(tmp_path):
     folder = shutil.copytree(ROOT / "tests" / "sweeps" / "format-1", tmp_path / "old")
     before = snapshot(folder)
     runs, found = sweeps.load(folder), sweeps.verify(folder)
-    assert runs["status"].value_counts().to_dict() == "PINNED"
-    assert (found.ok, found.digest) == (True, "PINNED")
-    assert len(sweeps.load_traces(folder)) == "PINNED"
+    assert runs["status"].value_counts().to_dict() == {"solved": 13, "failed": 5, "stuck": 5, "capped": 3, "timeout": 2}
+    assert (found.ok, found.digest) == (True, "38325cd8bbff8a2fe9c79751b03798db")
+    assert len(sweeps.load_traces(folder)) == 110
     assert "ZeroDivisionError" in sweeps.load_failures(folder)["traceback"].iloc[0]
     assert runs["placed"].notna().sum() == 12
     assert snapshot(folder) == before
