@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from pathlib import Path
 
 import pandas as pd
 import psutil
+import pytest
 
 from queensweep.sweeps.store.folder import Folder
 
@@ -39,6 +41,14 @@ def finish(process, status=0):
 
 def queensweep(*arguments, status=0, **options):
     return finish(start(*arguments, **options), status)
+
+
+def with_own_mounts(script, *arguments, **options):
+    """Run a shell script that may mount things, unseen by any other process."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
+        pytest.skip("needs a mount namespace")
+    return subprocess.run([*private, "sh", "-c", script, "sh", *arguments], capture_output=True, text=True, **options)
 
 
 def stored(folder):

@@ -1,4 +1,4 @@
-# kubectl apply -f rayjob.yaml, with the KubeRay operator installed and the Dockerfile's image where the nodes can pull it.
+# kubectl apply -f rayjob.yaml, with KubeRay 1.6 or later and the Dockerfile's image where the nodes can pull it.
 # Results stay on the volume; applying the job again resumes the sweep.
 apiVersion: v1
 kind: PersistentVolumeClaim

@@ -21,6 +21,7 @@ from commands import (
     snapshot,
     start,
     wait_until,
+    with_own_mounts,
 )
 
 from queensweep import sweeps
@@ -149,15 +150,11 @@ def test_a_write_that_fails_halfway(tmp_path, undisturbed):
 
 @pytest.mark.parametrize(("fault", "message"), [("size=64k", "No space left"), ("ro", "Read-only")])
 def test_a_full_or_read_only_disk(tmp_path, undisturbed, fault, message):
-    private = ["unshare", "--map-root-user", "--mount"]
-    if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
-        pytest.skip("needs a mount namespace, to make a small disk")
     script = f"""
         mkdir disk && mount -t tmpfs tmpfs disk && "$@" --seeds 10 --out disk/out && mount -o remount,{fault} disk
         "$@" --out disk/out; echo "status $?"; cp -r disk/out rescued
     """
-    command = [*private, "sh", "-c", script, "sh", QUEENSWEEP, *SHORT]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    done = with_own_mounts(script, QUEENSWEEP, *SHORT, cwd=tmp_path)
     assert "status 1" in done.stdout
     assert f"cannot write in disk/out: {message}" in done.stderr and "Traceback" not in done.stderr
     assert sweeps.verify(tmp_path / "rescued").runs == 40

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import polars
 import pytest
-from commands import assert_same_rows, queensweep, snapshot, stored
+from commands import QUEENSWEEP, assert_same_rows, queensweep, snapshot, stored, with_own_mounts
 
 from queensweep import analysis, solvers, sweeps
 from queensweep.sweeps import batches, jobs
+from queensweep.sweeps.machine import default_workers
 from queensweep.sweeps.plan import make_plan
 from queensweep.sweeps.store import writer
 
@@ -169,8 +170,6 @@ def test_solvers_lists_every_parameter():
 
 
 def test_the_default_workers_respect_slurm_and_affinity(monkeypatch):
-    from queensweep.sweeps.machine import default_workers
-
     with monkeypatch.context() as slurm:
         slurm.setenv("SLURM_CPUS_PER_TASK", "1")
         assert default_workers() == 1
@@ -181,3 +180,9 @@ def test_the_default_workers_respect_slurm_and_affinity(monkeypatch):
             assert default_workers() == 1
         finally:
             os.sched_setaffinity(0, allowed)
+
+
+def test_the_default_workers_respect_a_cgroup_quota(tmp_path):
+    script = 'mount -t tmpfs tmpfs /sys/fs/cgroup && echo "100000 100000" > /sys/fs/cgroup/cpu.max && "$@"'
+    done = with_own_mounts(script, QUEENSWEEP, "run", "--solver", "row-climb", "--dry-run", cwd=tmp_path)
+    assert "on 1 worker," in done.stdout, done.stderr
