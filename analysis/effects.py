@@ -46,7 +46,7 @@ def grids(study: Study, unit: str) -> Iterator[Grid]:
     for series in study.series:
         for member in series.members:
             settings[study.index[member.config]].append(dict(series.settings))
-    for indices in study.rivals(unit, within_solver=True):
+    for indices in study.rivals(unit, within_solver=True, every_budget=True):
         if len(indices) > 1:
             series, n = study.homes[indices[0]], study.configurations[indices[0]].n
             yield Grid(series.solver, series.name, n, [(each, index) for index in indices for each in settings[index]])
@@ -67,9 +67,12 @@ def _mixture(samples: Sequence[Sample], cutoff: float) -> Sample:
 
 def compare_values(study: Study, grid: Grid, keys: Sequence[str], unit: str) -> pd.DataFrame:
     """A row for each combination of values of `keys`, with the other parameters drawn evenly from their settings."""
-    split, samples = grid.split(keys), study.samples(unit)
     # Cutting every run alike would erase the very difference that a swept budget makes.
     own_budgets = any(key in display.BUDGETS for key in keys)
+    if not own_budgets:
+        furthest = set(study.furthest(unit))
+        grid = grid._replace(cells=[cell for cell in grid.cells if cell[1] in furthest])
+    split, samples = grid.split(keys), study.samples(unit)
     cutoff = np.inf if own_budgets else common_cutoff([samples[index] for _, index in grid.cells])
     mixtures = {values: _mixture([samples[index] for index in indices], cutoff) for values, indices in split.items()}
     mixtures = {values: mixture for values, mixture in mixtures.items() if len(mixture)}

@@ -51,7 +51,7 @@ def focus_size(study: Study) -> int:
 def tuning_sizes(study: Study) -> dict[str, int]:
     """For each solver with several settings, the largest n at which most of them had a success."""
     solved, merits = study.samples("evaluations").totals.solved, defaultdict(list)
-    for indices in study.rivals("evaluations", within_solver=True):
+    for indices in study.rivals("evaluations", within_solver=True, every_budget=True):
         if len(indices) > 1 and (share := np.mean(solved[indices] > 0)):
             merits[study.homes[indices[0]].name].append((min(share, 0.75), study.configurations[indices[0]].n))
     return {name: max(found)[1] for name, found in merits.items()}

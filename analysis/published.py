@@ -88,7 +88,7 @@ def _mean(runs: pd.DataFrame, figure: Published) -> tuple[Estimate, Estimate]:
         return UNKNOWN._replace(value=values.mean() if count else math.nan), Estimate(math.nan, 0.0, math.inf)
     mean, squares, t = values.mean(), np.square(values - values.mean()), -special.stdtrit(count - 1, ALPHA / 2)
     # Among so many runs, one in `count / 3` could be off by one without any of ours showing it.
-    unseen = 0.0 if figure.quantity == "seconds" else 3 / count
+    unseen = 3 / count if (values == values.round()).all() else 0.0
     half = max(t * values.std(ddof=1) / math.sqrt(count), unseen)
     variance, slack = values.var(ddof=1), max(t * squares.std(ddof=1) / math.sqrt(count), unseen)
     spread = Estimate(*np.sqrt([variance, max(0.0, variance - slack), variance + slack]))
@@ -119,7 +119,11 @@ def _estimate(runs: pd.DataFrame, figure: Published) -> Judgement:
         gap = mean.value - value
         amount = f"{100 * abs(gap):.3g} points" if figure.quantity == "solved" else f"{abs(gap):.3g}"
         return Judgement(DIFFERS, mean, f"Ours is {amount} {'higher' if gap > 0 else 'lower'}.", band)
-    return Judgement(INCONCLUSIVE, mean, f"Our interval, from {len(runs):,} runs, crosses the band's edge.", band)
+    cut = _cut_short(runs, figure)
+    why = "Our interval crosses the band's edge"
+    if math.isinf(mean.high):
+        why = "Runs that the budget cut short leave the mean unbounded" if cut.any() else "Too few runs to bound a mean"
+    return Judgement(INCONCLUSIVE, mean, f"{why} ({display.count(len(cut), 'run')}).", band)
 
 
 def _at_least(share: Estimate, threshold: float) -> str:
@@ -145,10 +149,15 @@ def _single_run(runs: pd.DataFrame, figure: Published) -> Judgement:
     value, values = float(figure.value or 0), values_of(runs, figure)
     above, below = _reached(runs, figure, value, True), _reached(runs, figure, value, False)
     verdict = _worst(_at_least(above, ALPHA / 2), _at_least(below, ALPHA / 2))
-    shares = [0.5, ALPHA / 2, 1 - ALPHA / 2]
-    middle = Estimate(*np.quantile(values, shares, method="inverted_cdf")) if len(values) else UNKNOWN
+    if not len(values):
+        return Judgement(verdict, UNKNOWN, "No run is of that kind.", (value, value))
+    cut = _cut_short(runs, figure)
+    quantiles = np.quantile(values, [0.5, ALPHA / 2, 1 - ALPHA / 2], method="inverted_cdf")
+    unknown = quantiles >= values[cut].min(initial=math.inf)
+    middle = Estimate(*np.where(unknown, [math.nan, quantiles[1], math.inf], quantiles))
     tail, side = (above, "more") if above.value <= below.value else (below, "less")
-    note = f"{display.percent(tail.value) or 'None'} of runs give {figure.text} or {side}."
+    note = f"{display.percent(tail.value)} of runs give {figure.text} or {side}"
+    note += f", and {display.percent(cut.mean())} were cut short." if cut.any() else "."
     return Judgement(verdict, middle, f"{note} Shown: their median and central 95%.", (value, value))
 
 
@@ -156,15 +165,22 @@ def _range(runs: pd.DataFrame, figure: Published) -> Judgement:
     """In every configuration 95% of runs end solved within the range, and 0.1% of all runs reach each of its ends."""
     first, last = figure.ends
     shares = {}
+    runs = runs if figure.among == "all" else runs.loc[runs["status"] == figure.among]
+    if runs.empty:
+        return Judgement(INCONCLUSIVE, UNKNOWN, "No run is of that kind.")
     for _, group in runs.groupby("config", observed=True):
-        values = values_of(group.loc[group["solved"]], figure)
-        inside = (values >= first) & ((values <= last) | figure.open_ended)
-        shares[int(group["n"].iloc[0]), len(shares)] = wilson(inside.sum(), len(group))
+        values = values_of(group.loc[group["solved"]] if figure.among == "all" else group, figure)
+        top = math.inf if figure.open_ended else last
+        inside = np.sum((values >= first) & (values <= top))
+        perhaps = np.sum(values_of(group, figure)[_cut_short(group, figure)] <= top)  # might yet have ended inside
+        share = wilson(inside, len(group))._replace(high=wilson(inside + perhaps, len(group)).high)
+        shares[int(group["n"].iloc[0]), len(shares)] = share
     (n, _), least = min(shares.items(), key=lambda item: item[1].value)
     ends = {first: _reached(runs, figure, first, False), last: _reached(runs, figure, last, True)}
     verdict = _worst(*(_at_least(share, RANGE_HOLDS) for share in shares.values()))
     verdict = _worst(verdict, *(_at_least(share, END_REACHED) for share in ends.values()))
-    note = f"{display.percent(least.value)} of runs end solved within it{f' at n = {n}' if len(shares) > 1 else ''}."
+    ending = "solved" if figure.among == "all" else figure.among
+    note = f"{display.percent(least.value)} of runs end {ending} within it{f' at n = {n}' if len(shares) > 1 else ''}."
     for end, share in ends.items():
         if figure.quantity != "n" or not share.value:
             note += f" {display.percent(share.value) or 'None'} give {end:g} or {'less' if end == first else 'more'}."

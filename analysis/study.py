@@ -10,8 +10,9 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 import pandas as pd
 
+from .display import BUDGETS
 from .samples import Samples, reduce_groups
-from .series import Configuration, Series, find_series
+from .series import Configuration, Series, find_series, value_order
 
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
@@ -161,11 +162,27 @@ class Study:
         except KeyError as error:
             raise ValueError(f"the runs have no configuration {error}") from None
 
-    def rivals(self, unit: str, *, within_solver: bool = False) -> list[list[int]]:
+    def furthest(self, unit: str) -> list[int]:
+        """The active configurations, but of those that differ only in budget just the one that was observed furthest.
+
+        The others are the same runs cut shorter, and would drag every comparison down to their own budget.
+        """
+        if (key := ("furthest", unit)) not in self.memory:
+            samples, alike = self.samples(unit), defaultdict(list)
+            for index, runs in zip(self.active, samples.sizes[self.active], strict=True):
+                _, solver, version, n, params = self.configurations[index]
+                search = tuple(item for item in sorted(params.items()) if item[0] not in BUDGETS)
+                budgets = [value_order(params.get(name)) for name in BUDGETS]
+                machine = self.machines[index] if unit == "seconds" else ""
+                alike[solver, version, n, search, machine].append((samples.observed[index], runs, budgets, index))
+            self.memory[key] = sorted(max(group)[-1] for group in alike.values())
+        return self.memory[key]
+
+    def rivals(self, unit: str, *, within_solver: bool = False, every_budget: bool = False) -> list[list[int]]:
         """The sets of configurations that may be compared in a unit: one n; in seconds one machine; in iterations one
         version of one solver."""
         groups = defaultdict(list)
-        for index in self.active:
+        for index in self.active if every_budget else self.furthest(unit):
             name = self.homes[index].name if within_solver or unit == "iterations" else ""
             groups[name, self.configurations[index].n, self.machines[index] if unit == "seconds" else ""].append(index)
         return [groups[key] for key in sorted(groups)]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,7 +130,8 @@ def _run(task: Task, live: NDArray[np.int64]) -> tuple[Batch, list[Failure], flo
         for k in wrong:
             spent = int(batch.iterations[k]), int(batch.evaluations[k]), float(batch.seconds[k])
             failures.append(Failure(int(batch.seeds[k]), error, error, *spent))
-        batch = Batch(
+        batch = replace(
+            batch,
             **{name: np.delete(getattr(batch, name), wrong) for name in ("seeds", "status", *schema.COUNTS, "seconds")},
             solutions=batch.solutions[right],
             traces=batch.traces[~np.isin(batch.traces[:, 0], batch.seeds[wrong])],

@@ -1,7 +1,7 @@
 """From a sweep and the flags that override it to blocks: a solver each, with every value that was given for it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from .. import solvers
 from ..solvers import Solver
 from .errors import BadInput, suggest
-from .grammar import Given, as_text, is_list, match_name, spelling
+from .grammar import Given, as_text, is_list, listed, match_name, spelling
 from .sweep import SHARED_KEYS, Sweep, known_keys
 
 
@@ -78,8 +78,8 @@ def blocks_of(sweep: Sweep, overrides: Overrides) -> list[Block]:
     return blocks
 
 
-def _shared(source: Sweep | Overrides, place: Any) -> dict[str, Given]:
-    return {key: Given(raw, place(key)) for key in SHARED_KEYS if (raw := getattr(source, key)) is not None}
+def _shared(source: Sweep | Overrides, place: Callable[[str], str]) -> dict[str, Given]:
+    return {key: Given(listed(raw), place(key)) for key in SHARED_KEYS if (raw := getattr(source, key)) is not None}
 
 
 def _entries(solver: Any) -> list[Any]:
@@ -100,7 +100,8 @@ def _block(entry: object, base: Path, shared: dict[str, Given], place: str) -> B
     solver = find_solver(reference, base, place)
     block = Block(solver, reference.strip() if isinstance(reference, str) else solver.name, dict(shared))
     for key, raw in known_keys(table, block.keys, f"{place}: {solver.name}", "parameter").items():
-        block.given[key] = Given(raw, f"{place} ({solver.name}), {key}")
+        if raw is not None or key not in SHARED_KEYS:  # for these, as in a Sweep, None means left out
+            block.given[key] = Given(listed(raw), f"{place} ({solver.name}), {key}")
     return block
 
 

@@ -13,7 +13,8 @@ from ..analysis.study import UNITS
 from ..solvers.contract import STATUSES
 from ..solvers.parameters import Parameter
 from . import grammar
-from .errors import BadInput
+from .errors import BadInput, suggest
+from .store.schema import RUNS
 from .sweep import Sweep, find_file, from_table, known_keys, read_toml, shipped
 
 PUBLISHED = Path(__file__).parent / "published"
@@ -88,6 +89,10 @@ def _figure(entry: object, place: str) -> Figure:
     if "sample" in table:
         fields["sample"] = _one(table["sample"], Parameter("sample", int, None, low=1), place)
 
+    if quantity == "solved" and kind != "estimate":
+        raise BadInput(f"{place}: the share solved is an estimate, not a {kind}; leave out `kind`")
+    if quantity not in COLUMNS and quantity in RUNS.names:
+        raise BadInput(f"{place}: there is no quantity {quantity!r}; {suggest(quantity, COLUMNS)}, or a metric")
     if kind == "growth":
         quantity, text = (
             _choice(quantity, "quantity", UNITS, place),
@@ -103,6 +108,8 @@ def _figure(entry: object, place: str) -> Figure:
         fields["value"] = _number(text, place)
         if quantity == "solved" and not 0 <= fields["value"] <= 1:
             raise BadInput(f'{place}, published: {text!r} is not a share; write it as "14%" or 0.14')
+        if quantity == "solved" and text in ("0", "1"):  # "none" or "all", not "within a half"
+            fields["value"] = fields["value"].quantize(Decimal("0.01"))
     where = table.get("where", [])
     published = Published(str(table["name"]).strip(), kind, quantity, text, why=str(table.get("why", "")), **fields)
     return Figure(published, [str(one) for one in where] if isinstance(where, list) else [str(where)], place)

@@ -15,9 +15,9 @@ from .jobs import Job
 from .plan import Plan
 from .reuse import reusable
 from .runner import closing_own_workers, jobs_for
-from .store.files import write_parquet
+from .store.files import parquet_bytes
 from .store.folder import Folder
-from .store.schema import RUNS, TRACED_SEEDS, TRACES
+from .store.schema import TRACED_SEEDS
 from .store.writer import check_writable
 
 PILOTS = 40
@@ -27,7 +27,7 @@ PILOT_SECONDS = 4.0
 @dataclass
 class Estimate:
     configurations: pd.DataFrame
-    """A row each, with the runs `requested` and `to_do`, and the `seconds` that one core would take."""
+    """A row each, with the runs `requested` and `to_do`, and the `seconds` of one core if piloted."""
     workers: int
     seconds: float
     bytes: int
@@ -45,16 +45,18 @@ def estimate(plan: Plan, folder: Folder, workers: int | None = None) -> Estimate
     for job in sorted(jobs, key=lambda job: job.configuration.n):
         if job.left:
             by_solver.setdefault(job.configuration.solver, []).append(job)
-    seconds, size, at_least = {}, 0.0, False
+    seconds, work, size, at_least = {}, 0.0, 0.0, False
     pilots = {name: min(len(group), max(2, PILOTS // len(by_solver))) for name, group in by_solver.items()}
     with closing_own_workers():
         for name, group in by_solver.items():
-            # Evenly spaced along n; the configurations between two pilots are interpolated.
+            # Evenly spaced along n; the others are interpolated, which serves for the total but not for each.
             piloted = np.linspace(0, len(group) - 1, pilots[name]).round().astype(int)
             measured = np.array([_pilot(group[k], PILOT_SECONDS / sum(pilots.values())) for k in piloted])
             pace, per_run, per_trace, unfinished = (np.interp(range(len(group)), piloted, m) for m in measured.T)
             left = np.array([job.left for job in group])
-            seconds |= {job.configuration: time for job, time in zip(group, pace * left, strict=True)}
+            seconds |= {job.configuration: np.nan for job in group}
+            seconds |= {group[k].configuration: pace[k] * left[k] for k in piloted}
+            work += float(pace @ left)
             size += float(per_run @ left + per_trace @ np.minimum(left, TRACED_SEEDS))
             at_least |= bool(unfinished.any())
 
@@ -65,7 +67,7 @@ def estimate(plan: Plan, folder: Folder, workers: int | None = None) -> Estimate
     ]
     workers = workers or machine.default_workers()
     busy = max(1, min(workers, sum(to_do.values())))
-    return Estimate(pd.DataFrame(rows), workers, sum(seconds.values()) / busy, round(size), at_least)
+    return Estimate(pd.DataFrame(rows), workers, work / busy, round(size), at_least)
 
 
 def _pilot(job: Job, seconds: float) -> tuple[float, float, float, bool]:
@@ -83,13 +85,10 @@ def _pilot(job: Job, seconds: float) -> tuple[float, float, float, bool]:
         timer.cancel()
     if not (count := len(outcome.runs)):
         return time.perf_counter() - started, 0, 0, True
-    per_trace = _bytes(outcome.traces, TRACES) / min(count, TRACED_SEEDS) if outcome.traces else 0
-    return outcome.runs["seconds"].to_numpy().mean(), _bytes(outcome.runs, RUNS) / count, per_trace, False
+    per_trace = _bytes(outcome.traces) / min(count, TRACED_SEEDS) if outcome.traces else 0
+    return outcome.runs["seconds"].to_numpy().mean(), _bytes(outcome.runs) / count, per_trace, False
 
 
-def _bytes(table: pa.Table, schema: pa.Schema) -> int:
+def _bytes(table: pa.Table) -> int:
     """On disk, without what every file holds once."""
-    sinks = pa.BufferOutputStream(), pa.BufferOutputStream()
-    write_parquet(table, sinks[0])
-    write_parquet(table.slice(0, 1) if len(table) > 1 else schema.empty_table(), sinks[1])
-    return sinks[0].tell() - sinks[1].tell()
+    return len(parquet_bytes(table)) - len(parquet_bytes(table.slice(0, min(1, len(table) - 1))))

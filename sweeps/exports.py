@@ -1,7 +1,9 @@
 """Results for other programs: one CSV file of all runs, or the traced runs in IOHprofiler's format."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -55,7 +57,7 @@ def export(
             if missing:
                 notes.append(f"{missing:,} runs are still missing; short runs finish first, so these may flatter.")
             out.parent.mkdir(parents=True, exist_ok=True)
-            with out.open("wb") as file:
+            with nullcontext(sys.stdout.buffer) if out == Path("-") else out.open("wb") as file:
                 written = _write_csv(source, requests, metrics, left, file)
     except OSError as error:
         raise SweepError(f"cannot write {out}: {error.strerror or error}") from None
@@ -111,7 +113,9 @@ def _cells(column: pa.Array) -> pa.Array:
 
 def _write_ioh(found: results.Results, out: Path) -> int:
     """A folder per solver setting, with a JSON index and a .dat file per n."""
-    traces = found.traces().sort_values(["config", "seed", "evaluations", "best_cost"], ascending=[True] * 3 + [False])
+    traces = _with_untraced(found).sort_values(
+        ["config", "seed", "evaluations", "best_cost"], ascending=[True] * 3 + [False]
+    )
     rows_of, written, taken = traces.groupby("config", observed=True).indices, set(), set()
     out.mkdir(parents=True, exist_ok=True)
     if any(configuration.n > IOH_LARGEST_N for configuration in found.requests):
@@ -145,6 +149,16 @@ def _write_ioh(found: results.Results, out: Path) -> int:
         }
         (out / name / "IOHprofiler_f1_NQueens.json").write_text(json.dumps(index))
     return len(written)
+
+
+def _with_untraced(found: results.Results) -> pd.DataFrame:
+    """A run that failed, or costed no board, has no trace. Leaving it out would flatter its solver."""
+    traces, runs, keys = found.traces(), found.study.runs, ["config", "seed"]
+    last = {c.id: seeds.first(schema.TRACED_SEEDS)[-1] for c, seeds in found.requests.items()}
+    runs = runs.loc[(runs["seed"] <= runs["config"].map(last.__getitem__).astype("int64")) & ~runs["waiting"]]
+    runs = runs.loc[~pd.MultiIndex.from_frame(runs[keys]).isin(pd.MultiIndex.from_frame(traces.loc[:, keys]))]
+    ends = runs.assign(best_cost=np.where(runs["status"] == "solved", 0, -1))
+    return pd.concat([traces, ends[[*keys, "evaluations", "best_cost"]]], ignore_index=True)
 
 
 def _write_dat(traces: pd.DataFrame, n: int, path: Path) -> list[dict[str, Any]]:

@@ -3,8 +3,9 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from decimal import Context, Decimal, localcontext
+from itertools import islice
 from typing import NamedTuple
 
 from ..solvers.parameters import Parameter, PerQueen, Value
@@ -14,7 +15,7 @@ from .errors import BadInput, suggest
 NUMBER = r"[+-]?(?:\d+(?:_\d+)*(?:\.\d+|\.(?!\.))?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"(?P<number>{NUMBER})?\s*(?P<per_queen>\*?\s*n)?")
 RANGE = re.compile(r"(?P<first>[^:]+?)(?<!\.)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
-THOUSANDS = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}(?:,\d{3})+(?!\d)")
+THOUSANDS = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -37,6 +38,11 @@ def match_name(word: str, known: Iterable[str]) -> str | None:
 
 def is_list(raw: object) -> bool:
     return isinstance(raw, Iterable) and not isinstance(raw, str | bytes | Mapping)
+
+
+def listed(raw: object) -> object:
+    """An iterator as a list, since it is read more than once; an endless one is cut just past the limit."""
+    return list(islice(raw, limits.CONFIGURATIONS + 1)) if isinstance(raw, Iterator) else raw
 
 
 def as_text(raw: object) -> str:
@@ -101,10 +107,11 @@ def _refuse_ambiguous(text: str, parameter: Parameter, place: str) -> None:
     if parameter.kind not in (int, float):
         return
     as_list = f"for a list, put a space after each comma ({text.replace(',', ', ')!r})"
-    for grouped in THOUSANDS.findall(text):
-        first, *rest = grouped.split(",")
-        often_large = parameter.name in ("seeds", "max_iterations", "max_evaluations") or int(first) < 4
-        if any(group.startswith("0") for group in rest) or (often_large and grouped == text):
+    for found in THOUSANDS.finditer(text):
+        first, *rest = (grouped := found[0]).split(",")
+        joins_ranges = text[: found.start()].endswith("..") and text[found.end() :].startswith("..")
+        often_large = parameter.name in ("seeds", "max_iterations", "max_evaluations") and not joins_ranges
+        if any(group.startswith("0") for group in rest) or often_large or (int(first) < 4 and grouped == text):
             whole = grouped.replace(",", "")
             raise BadInput(f"{place}: {text!r} is ambiguous: write {whole} with no thousands separator; {as_list}")
     decimal_comma = re.fullmatch(r"\d+,\d+", text) or re.search(r"(?:^|[\s,:]|\.\.)0,\d+(?!\d|\.\d)", text)
@@ -170,8 +177,8 @@ def parse_span(item: str, parameter: Parameter, place: str) -> Span:
     text = unicodedata.normalize("NFKC", item).casefold()
     if dashed := re.fullmatch(r"([\d.]+n?)\s*[-–—]\s*([\d.]+n?)(:.*)?", text):
         raise refuse(f"is ambiguous: a range takes two dots, as in {dashed[1]}..{dashed[2]}, not a dash")
-    if parameter.kind is int and re.fullmatch(r"[1-9]\d{0,2}(\.000)+", text):
-        raise refuse(f"is ambiguous: write {text.replace('.', '')} with no thousands separator")
+    if parameter.kind is int and (dotted := re.search(r"(?<!\d)[1-9]\d{0,2}(\.000)+(?![\den])", text)):
+        raise refuse(f"is ambiguous: write {dotted[0].replace('.', '')} with no thousands separator")
     parts = RANGE.fullmatch(text)
     if not parts:
         number, per_queen = term(text)

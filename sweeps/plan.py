@@ -142,8 +142,7 @@ class Grid:
             for combination in itertools.product(*lists):
                 values = dict(zip(self.lists, combination, strict=True))
                 self._check(n, values)
-                # `max_iterations = none` asks for no budget; `none` for the other two is the same as leaving them out.
-                if "max_iterations" not in self.block.given and all(values[key] is None for key in Budget._fields):
+                if self.block.given.keys().isdisjoint(Budget._fields):
                     for budget in BUDGETS:
                         values[budget.name] = grammar.resolve(solver.default_budget.get(budget.name), n, budget, "")
                 params = json.dumps(values, sort_keys=True, separators=(",", ":"))

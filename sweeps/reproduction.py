@@ -77,6 +77,6 @@ def _subject(figure: Figure, plan: Plan) -> list[str]:
 
 def _finding(claim: Claim, figure: Figure, runs: pd.DataFrame, about: list[str]) -> Finding:
     runs, published = runs.loc[runs["config"].isin(about)], figure.published
-    if published.quantity not in (*COLUMNS, *runs.columns):
+    if published.quantity not in (*COLUMNS, *runs.select_dtypes("number").columns):
         raise SweepError(f"{figure.place}: no run recorded {published.quantity!r}")
     return Finding(claim.name, claim.citation, published, judge(runs, published), runs)

@@ -42,13 +42,14 @@ def reuse(writer: Writer, known: Iterable[Configuration], jobs: list[Job]) -> It
     """Copy those runs to the configurations with the larger budget, yielding a count after each part.
 
     The runs that remain to do are the old failures. Statistics stop at the first pending seed, so until one of them is
-    redone they would see nothing but old successes. The first seed is therefore held back until then.
+    redone they would see nothing but old successes. The first missing seed is therefore held back until then.
     """
+    first_missing = {job.configuration: job.todo.least for job in jobs}
     for runs, traces, picks in reusable(writer.folder, known, jobs):
         seeds, now, traced = runs["seed"].to_numpy(), [], schema.rows_by_config(traces)
         for job, rows in picks:
             job.stored += len(rows)
-            is_first = seeds[rows] == job.requested.least
+            is_first = seeds[rows] == first_missing[job.configuration]
             now.append((job, rows[~is_first]))
             if is_first.any():
                 job.held = _copies(runs, traces, traced, [(job, rows[is_first])])

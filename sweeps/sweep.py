@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,8 @@ def as_sweep(source: SweepLike) -> Sweep:
         return source
     if isinstance(source, Mapping):
         return from_table(source, "sweep", Path())
+    if not isinstance(source, str | PathLike):
+        raise BadInput(f'{source!r:.60} is not a sweep; give a file, a preset, or a dict such as {{"solver": [...]}}')
     path = find_file(source, PRESETS, "preset")
     table = read_toml(path)
     if not match_name("name", table):

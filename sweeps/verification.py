@@ -114,8 +114,6 @@ def _is(runs: pa.Table, status: str) -> np.ndarray:
 
 
 def _fault(runs: pa.Table, known: dict[str, Configuration]) -> str | None:
-    if any(runs[name].null_count for name in runs.column_names if name != "solution"):
-        return "it has empty cells"
     codes, ids = schema.coded(runs)
     if strangers := [config for config in ids if config not in known or known[config].id != config]:
         return f"configuration {strangers[0]} is not in the manifest"
@@ -173,7 +171,8 @@ def _replay(folder: Folder, sound: dict[Path, _Sound], at_hand: dict[str, Solver
                 continue
             found.replayed += 1
             if fingerprints(again.runs).tolist() != [row["hash"]]:
-                found.problems[part] = f"seed {row['seed']} of {c} gives another result when replayed"
+                doubt = " (unless the solver draws on a generator that is not seeded)" * (c.solver in at_hand)
+                found.problems[part] = f"seed {row['seed']} of {c} gives another result when replayed{doubt}"
                 del sound[part]
 
 

@@ -66,6 +66,10 @@ def _alerts(study: Study, missing: int, own_counts: Sequence[str]) -> list[str]:
     if missing:
         verb = "is" if missing == 1 else "are"
         alerts.append(f"This sweep is incomplete: {display.count(missing, 'requested run')} {verb} missing.")
+    if repeated := len(study.active) - len(study.furthest("evaluations")):
+        alerts.append(
+            f"Rankings leave out {display.count(repeated, 'configuration')} that another repeats with a larger budget."
+        )
     if own_counts:
         names = display.listing(own_counts)
         alerts.append(f"The evaluations of {names} are partly the solver's own count, which was not checked.")

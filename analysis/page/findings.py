@@ -64,7 +64,7 @@ def _nothing_solved(study: Study) -> Iterator[str]:
 
 def _contest(study: Study, unit: str) -> Iterator[str]:
     """Which solver wins where, each at its best setting, and by how much at one size."""
-    outcomes, best_of_each = defaultdict(list), {}
+    outcomes, best_of_each, too_short = defaultdict(list), {}, []
     for n in study.sizes:
         ranking = ranking_at(study, n, unit)
         names = solver_names(study, ranking)
@@ -72,19 +72,37 @@ def _contest(study: Study, unit: str) -> Iterator[str]:
             continue
         if ranking["verdict"].iloc[0] != LEADER:
             outcomes["nothing was solved within the effort to which all were observed"].append(n)
+            too_short += _cut_too_short(study, ranking, unit)
             continue
         best_of_each[n] = ranking.loc[~names.duplicated()]
-        tied = names.loc[ranking["verdict"] != BEHIND].unique()
+        tied = names.loc[(ranking["verdict"] != BEHIND) & (ranking["success_rate"] > 0)].unique()
+        untested = sorted(set(names.loc[ranking["verdict"] != BEHIND]) - set(tied))
         who = display.listing(sorted(tied)) if len(tied) <= MOST else f"{len(tied)} solvers"
-        outcomes[f"{who} wins" if len(tied) == 1 else f"{who} lead with no clear difference"].append(n)
+        outcome = (
+            f"{who} lead with no clear difference" if len(tied) > 1 else f"{who} {'leads' if untested else 'wins'}"
+        )
+        outcomes[outcome + (f", and {display.listing(untested, MOST)} solved nothing," if untested else "")].append(n)
     if not outcomes:
         return
     claims = "; ".join(f"{outcome} at {wording.sizes(found, study.sizes)}" for outcome, found in outcomes.items())
     yield f"By expected running time (ERT), {claims}." if unit == "evaluations" else f"By the clock, {claims}."
+    yield from too_short[-1:]
     if best_of_each:
         n = focus_size(study) if focus_size(study) in best_of_each else max(best_of_each)
         yield _margins(best_of_each[n], unit)
         yield from _upsets(study, unit)
+
+
+def _cut_too_short(study: Study, ranking: pd.DataFrame, unit: str) -> list[str]:
+    """Where the common cutoff hides every success: whose run set it."""
+    indices, samples = study.select(ranking["config"]), study.samples(unit)
+    if not samples.totals.solved[indices].any():
+        return []
+    index = min(indices, key=lambda index: samples.observed[index])
+    return [
+        f"At n = {study.configurations[index].n}, a run of {study.homes[index].label} was cut short after only "
+        f"{display.effort(samples.observed[index], unit)}; leave it out with --where to compare the others."
+    ]
 
 
 def _margins(best: pd.DataFrame, unit: str) -> str:

@@ -108,6 +108,7 @@ def comparison(study: Study) -> Iterator[Picture]:
         caption = (
             "The chance, in percent, that the row needs fewer evaluations than the column on the same seed, "
             f"{cut}. Ties count half. Bold numbers differ clearly from 50, by a sign test corrected for all pairs."
+            " A pair with no seed in common is blank."
         )
         yield Picture.of("pairwise", f"Head to head at n = {n:,}", caption + chosen, figure)
 
@@ -143,14 +144,14 @@ def distributions(study: Study) -> Iterator[Picture]:
 
 def _iterations(study: Study) -> Iterator[Picture]:
     """A panel for each solver, since their iterations differ: across sizes, or else across settings."""
-    solved, groups = study.samples("iterations").totals.solved, {}
+    totals, groups = study.samples("iterations").totals, {}
     for name in dict.fromkeys(series.name for series in featured(study)):
         own = [series for series in featured(study) if series.name == name]
-        best = max(own, key=lambda series: solved[study.members(series)].sum())
+        best = max(own, key=lambda series: totals.solved[study.members(series)].sum())
         title, indices = best.label, study.members(best)
         if len(indices) == 1:
             title, indices = name, [index for series in own for index in study.members(series)]
-        if solved[indices].any():
+        if totals.solved_effort[indices].any():
             groups[title] = [
                 study.configurations[indices[place]].config for place in spread_out(range(len(indices)), 6)
             ]

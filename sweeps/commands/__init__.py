@@ -5,7 +5,8 @@ import signal
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Annotated
+from io import TextIOWrapper
+from typing import Annotated, cast
 
 import typer
 
@@ -31,6 +32,11 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
         except SweepError as error:
             note(f"error: {error}")
             raise typer.Exit(error.exit_status) from None
+        except BrokenPipeError:
+            raise  # Typer ends quietly
+        except OSError as error:
+            note(f"error: {error}")
+            raise typer.Exit(1) from None
         except KeyboardInterrupt as interruption:
             note(str(interruption) or "Interrupted; repeat the command to go on.")
             sys.stdout.flush()
@@ -71,6 +77,7 @@ def _options(
 
 
 def main() -> None:
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="queensweep")

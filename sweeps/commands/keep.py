@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from typer import Exit, Option
 
-from ...analysis import escape
+from ...analysis import display, escape
 from ..notes import note
 from . import options
 from .output import print_table
@@ -64,7 +64,7 @@ def verify(
 
 def export(
     folder: options.Folder,
-    out: Annotated[Path, Option(metavar="PATH", help="A file for csv; a new folder for ioh.")],
+    out: Annotated[Path, Option(metavar="PATH", help="A file for csv, or - to print it; a new folder for ioh.")],
     format: Annotated[
         Literal["csv", "ioh"], Option(case_sensitive=False, help="Every run, or the traced runs for IOHanalyzer.")
     ] = "csv",
@@ -75,4 +75,4 @@ def export(
     from .. import exports
 
     written = exports.export(folder, out, format, where=where or (), all_versions=all_versions)
-    note(f"Wrote {written:,} {'traced ' if format == 'ioh' else ''}runs to {out}.")
+    note(f"Wrote {display.count(written, 'traced run' if format == 'ioh' else 'run')} to {out}.")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from ..errors import BadInput, SweepError
 from ..notes import note
 from . import options
 from .output import print_summary, print_table
@@ -81,7 +82,10 @@ def run(
     found = read_just(folder, plan.requests)
     print_summary(found, format)
     if report:
-        note(f"Report: {write_report(found)}")
+        try:
+            note(f"Report: {write_report(found)}")
+        except BadInput as error:  # by now the work is done, which status 2 would deny
+            raise SweepError(f"{error} (`queensweep report --out`)") from None
     if len(found.failed):
         raise Exit(1)
 
@@ -93,7 +97,9 @@ def _print_estimate(estimate: "Estimate", format: str) -> None:
 
     table = estimate.configurations
     if format == "table":
-        shown = table.drop(columns=["config", "version", "seconds"]).assign(time=table["seconds"].map(display.duration))
+        shown = table.drop(columns=["config", "version", "seconds"]).assign(
+            time=table["seconds"].map(display.duration, "ignore").fillna("")
+        )
         print_table(shown, format, right=["time"])
     else:
         print_table(table, format)

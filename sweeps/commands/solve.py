@@ -30,6 +30,7 @@ def solve(
 ) -> None:
     """Make one run, the very one that a sweep stores for this seed, and show its board."""
     from ...analysis import boards
+    from ...solvers import cost
     from ..blocks import Overrides
     from ..single import Single
     from ..sweep import Sweep
@@ -51,6 +52,8 @@ def solve(
 
     run = single.run()
     _print_counts(run)
+    if (final := int(cost(run.board))) != run.best_cost:
+        print(f"The final board, of cost {final}:")
     print(boards.board_text(run.board, shutil.get_terminal_size().columns))
     if top:
         _print_members(run, top)

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any
 
 from .. import limits, machine
@@ -32,7 +33,9 @@ class Placement:
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
             raise BadInput(f"engine: there is no engine {self.engine!r}; {suggest(str(self.engine), ENGINES)}")
-        if self.workers is not None and not (isinstance(self.workers, int) and 1 <= self.workers <= limits.WORKERS):
+        if self.workers is not None and not (
+            isinstance(self.workers, Integral) and 1 <= int(self.workers) <= limits.WORKERS
+        ):
             raise BadInput(f"workers: {self.workers!r} is out of range; allowed: 1 to {limits.WORKERS:,}")
         if self.address and self.engine == "local":
             raise BadInput(f"address: {self.address!r} is a Ray cluster, but the engine is local; leave one out")
@@ -41,7 +44,7 @@ class Placement:
 class Engine:
     def __init__(self, placement: Placement, address: str | None, plan: Plan, note: Callable[[str], None]) -> None:
         self.plan, self.note, self.most = plan, note, placement.workers
-        self.local_workers = placement.workers or machine.default_workers()
+        self.local_workers = int(placement.workers or 0) or machine.default_workers()
         self.threads: Threads | None = None
         self.ray: Pool | HostedPool | None = None
         self.ray_cpus: int | None = None

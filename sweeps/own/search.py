@@ -2,8 +2,9 @@
 
 import os
 import random
+import sys
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Real
 from operator import index
 from time import perf_counter_ns
@@ -41,6 +42,19 @@ def seed_global_generators(seed: int, n: int) -> None:
     """Both are Mersenne Twisters, so their keys must differ for their streams to."""
     random.seed(n << 64 | seed)
     np.random.seed((seed % 2**32, seed >> 32, n, 1))
+    if "numba" in sys.modules:
+        _numba_seeder()(np.random.SeedSequence((seed, n, 2)).generate_state(1)[0])
+
+
+@cache
+def _numba_seeder() -> Callable[[int], None]:
+    """In jitted code, `np.random` and `random` are generators of Numba's own, which only jitted code can seed."""
+
+    def seed_both(key: int) -> None:
+        np.random.seed(key)
+        random.seed(key ^ 1)
+
+    return sys.modules["numba"].njit(seed_both)
 
 
 class Search:

@@ -40,7 +40,7 @@ class Escaped(BaseException):
     def __str__(self) -> str:
         return (
             f"{self.file} is imported in a way that cannot be seen in advance, so edits to it would go unnoticed; "
-            "name it in an import statement, or import it at the top of the solver's file"
+            "import it at the top of the solver's file"
         )
 
 

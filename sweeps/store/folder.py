@@ -1,23 +1,27 @@
 """A results folder, for reading. Readers take no lock, and may read while a sweep is writing."""
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from ..errors import BadInput, SweepError
+from ..errors import BadInput
 from ..seeds import Seeds
 from . import schema
 from .files import Damaged, read_table
 from .manifest import MANIFEST, Manifest
+
+PART = re.compile(r"part-(\d+)\.parquet")
 
 
 class Folder:
     """`traces/X` holds the traces of the runs in `runs/X`, so that the two are kept or set aside together."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser()
+        self.path = Path(os.path.expanduser(path))
         self.failures_path = self.path / "failures.parquet"
 
     def manifest(self) -> Manifest:
@@ -28,7 +32,10 @@ class Folder:
         return manifest
 
     def parts(self) -> list[Path]:
-        return sorted((self.path / "runs").glob("[!._]*.parquet"))
+        """Ours first, so that of a part and a stray copy of it, the copy is blamed."""
+        runs = self.path / "runs"
+        found = [path for path in runs.iterdir() if path.match("[!._]*.parquet")] if runs.exists() else []
+        return sorted(found, key=lambda path: (not PART.fullmatch(path.name), path))
 
     def is_stored_file(self, path: Path) -> bool:
         """Whether writing to `path` would harm the results."""
@@ -54,7 +61,7 @@ class Folder:
         """The seeds that each configuration has a row for; reads two columns, a part at a time."""
         census = Census(self)
         for part in self.parts():
-            census.add(part, self.runs(part, ("config", "seed")))
+            census.add(part, read_table(self.path, part, schema.RUNS, ("config", "seed"), glance=True))
         return census.seeds()
 
 
@@ -97,7 +104,7 @@ class Census:
 
 
 def distinct_folders(paths: Iterable[str | Path]) -> list[Folder]:
-    folders = {Path(path).expanduser().resolve(): Folder(path) for path in paths}
-    if not folders:
-        raise SweepError("name at least one results folder")
-    return list(folders.values())
+    named = [one for path in paths for one in (path if isinstance(path, list | tuple) else [path])]
+    if not named:
+        raise BadInput("name at least one results folder")
+    return list({folder.path.resolve(): folder for folder in map(Folder, named)}.values())

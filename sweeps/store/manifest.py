@@ -55,7 +55,9 @@ class Manifest:
                 }
                 return cls([Entry(**entry) for entry in stored["sweeps"]], configurations)
         except (ValueError, KeyError, TypeError) as error:
-            raise BadInput(f"{path} is damaged, or not queensweep's: {error}") from None
+            raise BadInput(
+                f"{path} is damaged, or not queensweep's: {error}\nRestore it, or use another folder."
+            ) from None
         raise BadInput(f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep")
 
     def to_bytes(self) -> bytes:

@@ -1,7 +1,6 @@
 """The one writer of a results folder. The newest part is rewritten, atomically, until it is large."""
 
 import os
-import re
 import socket
 import time
 from collections.abc import Iterator
@@ -18,8 +17,8 @@ from ..errors import BadInput, SweepError
 from ..plan import Plan
 from ..seeds import Seeds
 from . import schema
-from .files import UNFINISHED, replacing, write_parquet
-from .folder import Folder
+from .files import UNFINISHED, parquet_bytes, replace
+from .folder import PART, Folder
 from .manifest import MANIFEST, Manifest
 
 PART_ROWS = 600_000
@@ -34,7 +33,7 @@ def check_writable(folder: Folder) -> Manifest:
     path = folder.path
     if path.exists() and not path.is_dir():
         raise BadInput(f"{path} is a file; results need a folder")
-    others = sorted(entry.name for entry in path.glob("*") if entry.name not in IGNORED)
+    others = sorted(entry.name for entry in path.iterdir() if entry.name not in IGNORED) if path.exists() else []
     manifest = Manifest.read(path) if others else Manifest()
     if manifest is None:
         raise BadInput(f"{path} holds other things, such as {others[0]!r}; choose a new or empty folder")
@@ -101,7 +100,7 @@ class Writer:
         for row in folder.failures().to_pylist():
             if not self.stored.get(row["config"], Seeds()).holds(row["seed"]):
                 self.failures.setdefault(row["config"], {})[row["seed"]] = row
-        numbers = (re.fullmatch(r"part-(\d+)", part.stem) for part in folder.parts())
+        numbers = (PART.fullmatch(part.name) for part in folder.parts())
         self.number = max((int(number[1]) for number in numbers if number), default=0)
         self.runs: list[pa.Table] = []
         self.traces: list[pa.Table] = []
@@ -115,8 +114,8 @@ class Writer:
 
     def begin(self, plan: Plan, command: str | None) -> None:
         self.manifest.record(plan, command)
-        with explaining(self.folder), replacing(self.folder.path, self.folder.path / MANIFEST) as file:
-            file.write(self.manifest.to_bytes())
+        with explaining(self.folder):
+            replace(self.folder.path, self.folder.path / MANIFEST, self.manifest.to_bytes())
         if not self.part.exists():
             self._write(self.part, schema.RUNS.empty_table())
 
@@ -193,5 +192,5 @@ class Writer:
         self.rows = self.rows_written = self.bytes = 0
 
     def _write(self, path: Path, table: pa.Table) -> None:
-        with explaining(self.folder), replacing(self.folder.path, path) as file:
-            write_parquet(table, file)
+        with explaining(self.folder):
+            replace(self.folder.path, path, parquet_bytes(table))

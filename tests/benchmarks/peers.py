@@ -100,16 +100,18 @@ def mlrose():
 def tune():
     with scratch() as home:
         theirs = float(python(TUNE, home, env=head_environment(home)).output.split()[-1])
-    heading(
-        "Stored runs against Ray Tune, two cores", "Tune, trials/s", "engine", "runs", "ours, whole command", "ratio"
-    )
-    for engine in ("auto", "ray"):
+    heading("Stored runs against Ray Tune, two cores", "Tune, trials/s", "runs", "flags", "seconds", "runs/s", "ratio")
+    for runs, flags in ((10**7, ""), (10**7, "--no-report"), (10**7, "--engine ray"), (3 * 10**7, "")):
         with scratch() as out:
-            rate = (
-                10**7
-                / command("run", *ONE_CLIMB, "--seeds", 10**7, "--engine", engine, "--workers", 2, "--out", out).seconds
-            )
-        row(f"{theirs:.1f}", engine, "10,000,000", f"{rate:,.0f}", f"{rate / theirs:,.0f}")
+            seconds = command("run", *ONE_CLIMB, "--seeds", runs, *flags.split(), "--workers", 2, "--out", out).seconds
+        row(
+            f"{theirs:.1f}",
+            f"{runs:,}",
+            flags,
+            f"{seconds:.1f}",
+            f"{runs / seconds:,.0f}",
+            f"{runs / seconds / theirs:,.0f}",
+        )
 
 
 if __name__ == "__main__":

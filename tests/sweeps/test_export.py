@@ -82,3 +82,23 @@ def test_an_export_never_lands_on_results_or_other_files(folder):
         with pytest.raises(sweeps.BadInput):
             sweeps.export(folder, out, format)
     assert snapshot(folder) == before
+
+
+def test_ioh_keeps_the_runs_that_failed(tmp_path):
+    def fragile(search):
+        while search.rng.random() > 0.1:
+            search.cost(search.rng.permutation(search.n))
+        raise ValueError
+
+    runs = sweeps.run({"solver": fragile, "n": 4, "seeds": 40}, out=tmp_path / "out", progress=False)
+    assert set(runs["status"]) == {"solved", "failed"}
+    assert sweeps.export(tmp_path / "out", tmp_path / "ioh", "ioh") == 40
+    manager = iohinspector.DataManager()
+    manager.add_folder(str(tmp_path / "ioh"))
+    assert (manager.overview["best_y"] == 0).to_list() == runs["solved"].tolist()
+    assert manager.overview["evals"].to_list() == runs["evaluations"].clip(lower=1).tolist()
+
+
+def test_results_are_printed_as_utf_8_whatever_the_locale(folder):
+    for command in (["summary"], ["export", "--out", "-"]):
+        assert "steady-ga" in queensweep(*command, folder, env={"PYTHONIOENCODING": "ascii"}).stdout

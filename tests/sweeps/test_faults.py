@@ -172,7 +172,7 @@ def flip_a_byte(content):
     [
         ("runs", lambda content: content[:-20], [["summary"], ["status"], [*SHORT, "--out"]]),
         ("runs", lambda content: b"", [["summary"]]),
-        ("runs", flip_a_byte, []),
+        ("runs", flip_a_byte, [["summary"]]),
         ("traces", flip_a_byte, [["report"]]),
     ],
 )

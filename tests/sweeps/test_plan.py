@@ -1,3 +1,4 @@
+import itertools
 import json
 
 import pytest
@@ -121,8 +122,15 @@ def test_ids_never_change():
 
 def test_any_budget_lifts_the_default():
     assert column({"solver": "min-conflicts", "n": 20}, "max_iterations") == [("min-conflicts", 2000)]
-    for budget in ({"max_evaluations": 5}, {"max_seconds": 1}, {"max_iterations": "none"}):
+    for budget in ({"max_evaluations": 5}, {"max_seconds": 1}, {"max_iterations": "none"}, {"max_evaluations": "none"}):
         assert column({"solver": "min-conflicts", **budget}, "max_iterations") == [("min-conflicts", None)]
+
+
+def test_an_iterator_serves_every_block_and_an_endless_one_is_refused():
+    found = plan({"solver": "steepest,row-climb", "n": iter([8, 9])})
+    assert len(found.requests) == 4 and found.blocks[1].as_asked()["n"] == ["8", "9"]
+    with pytest.raises(BadInput, match="past the limit"):
+        plan({"solver": "steepest", "seeds": itertools.count()})
 
 
 def test_flags_override_the_file_and_its_blocks():

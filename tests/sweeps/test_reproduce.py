@@ -35,6 +35,13 @@ CASES = [
     (CAPPED, {"quantity": "solved", "published": "25%"}, "differs"),
     (CAPPED, {"quantity": "evaluations", "published": "9e1"}, "inconclusive"),  # the mean of capped runs is no mean
     (CAPPED, {"among": "stuck", "published": 3}, "inconclusive"),
+    (CAPPED, {"quantity": "solved", "published": 0}, "differs"),
+    (EIGHT, {"quantity": "solved", "published": 1}, "reproduced"),
+    (CAPPED, {"kind": "range", "published": "0..2000"}, "inconclusive"),
+    (CAPPED, {"kind": "range", "published": "0..50"}, "differs"),
+    (CAPPED, {"kind": "range", "published": "0..98", "among": "solved"}, "reproduced"),
+    (CAPPED, {"kind": "range", "published": "0..9", "among": "stuck"}, "inconclusive"),
+    (CAPPED, {"kind": "single-run", "published": 5, "among": "stuck"}, "inconclusive"),
     (EIGHT, {"kind": "single-run", "published": 1000}, "reproduced"),
     (EIGHT, {"kind": "single-run", "published": 3000}, "differs"),
     (EIGHT, {"kind": "single-run", "published": 2}, "differs"),
@@ -88,6 +95,8 @@ def test_every_kind_is_printed_and_drawn(tmp_path, out):
         (EIGHT, {"published": 1, "kind": "guess"}, "not a choice"),
         (EIGHT, {"published": 1, "quantity": "iteration"}, "did you mean 'iterations'"),
         (EIGHT, {"published": 1, "smaple": 3}, "did you mean 'sample'"),
+        (EIGHT, {"published": "14%", "quantity": "solved", "kind": "single-run"}, "is an estimate"),
+        (EIGHT, {"published": 1, "quantity": "status"}, "no quantity"),
         (EIGHT, {}, "lacks published"),
         (SIZES, {"published": 1}, "about 4 configurations"),
         (SIZES, {"published": 1, "where": "n=9"}, "leaves no configuration"),
@@ -106,3 +115,10 @@ def test_the_committed_reproduction_has_every_shipped_figure_and_is_what_the_cod
     assert all(claim in queensweep("reproduce", "--list").stdout for claim in {"aima-steepest", "sosic-gu"})
     again = sweeps.reproduce("persian-ga", out=out, progress=False)
     assert again["measured"].tolist() == pytest.approx(committed.query("claim == 'persian-ga'")["measured"].tolist())
+
+
+def test_a_small_metric_of_an_own_solver_is_judged(tmp_path):
+    (tmp_path / "tiny.py").write_text("def tiny(search):\n    search.record('gap', search.rng.random() / 1000)\n")
+    figures = [{"quantity": "gap", "published": value} for value in ("0.0005", "0.009")]
+    path = claim(tmp_path, 'seeds = 2000\nsolver = "tiny.py:tiny"', *figures)
+    assert sweeps.reproduce(path, out=tmp_path / "out", progress=False)["verdict"].tolist() == ["reproduced", "differs"]

@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
@@ -7,7 +8,7 @@ import pytest
 from commands import ROOT, queensweep, snapshot
 
 from queensweep import analysis, solvers, sweeps
-from queensweep.sweeps.store.files import write_parquet
+from queensweep.sweeps.store.files import Damaged, parquet_bytes
 from queensweep.sweeps.store.folder import Folder
 
 SWEEP = {"n": [8, 10], "seeds": 60, "solver": [{"name": "steady-ga", "population": [50, "4n"]}, "row-climb"]}
@@ -22,7 +23,7 @@ def rewrite(folder, change):
     (part,) = Folder(folder).parts()
     table = Folder(folder).runs(part)
     rows = change(pd.DataFrame(table.to_pylist(), dtype=object))
-    write_parquet(pa.Table.from_pylist(rows.to_dict("records"), table.schema), part)
+    part.write_bytes(parquet_bytes(pa.Table.from_pylist(rows.to_dict("records"), table.schema)))
 
 
 def setting(seed, **values):
@@ -166,3 +167,28 @@ def test_format_1_opens_whole(tmp_path):
     assert snapshot(folder) == before
     run(folder, {"solver": "row-climb", "seeds": 3})
     assert len(sweeps.load(folder, all_versions=True)) == len(runs) + 3
+
+
+def test_no_flipped_bit_is_misread(tmp_path):
+    run(tmp_path, {"solver": "swap-search", "n": [8, 9], "seeds": 6})
+    folder = Folder(tmp_path)
+    (part,) = folder.parts()
+    content, table = part.read_bytes(), folder.runs(part)
+    for bit in range(0, 8 * len(content), 3):
+        part.write_bytes((int.from_bytes(content) ^ 1 << bit).to_bytes(len(content)))
+        with suppress(Damaged):
+            assert folder.runs(part).to_pylist() == table.to_pylist(), bit
+
+
+def test_a_stray_copy_of_a_part_is_what_repair_sets_aside(original, copy):
+    shutil.copy(copy / "runs" / "part-00000.parquet", copy / "runs" / "part-00000 copy.parquet")
+    with pytest.raises(Damaged, match=r"copy\.parquet is damaged"):
+        sweeps.load(copy)
+    assert len(sweeps.verify(copy, repair=True).set_aside) == 1
+    assert len(sweeps.load_traces([copy])) == len(sweeps.load_traces(original))
+
+
+def test_parts_that_cannot_be_listed_are_an_error(copy):
+    shutil.rmtree(copy / "runs")
+    (copy / "runs").write_text("")
+    assert queensweep("verify", copy, status=1).stderr.startswith("error: ")

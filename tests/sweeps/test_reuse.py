@@ -30,10 +30,12 @@ def test_a_budget_raised_in_one_unit_and_lowered_in_another_reuses_nothing(tmp_p
     assert run(tmp_path, 400, max_evaluations=120)["evaluations"].max() == 120
 
 
-@pytest.mark.parametrize("batches", [0, 3, 60])
-def test_raising_interrupting_and_summarising_does_not_inflate_the_success_rate(tmp_path, monkeypatch, batches):
+@pytest.mark.parametrize(("batches", "pilot"), [(0, 0), (0, 2), (3, 0), (60, 0)])
+def test_raising_interrupting_and_summarising_does_not_inflate_the_success_rate(tmp_path, monkeypatch, batches, pilot):
     """The budget rises by one iteration, so nearly every run that is redone fails again."""
     run(tmp_path, 400)
+    if pilot:
+        run(tmp_path, 401, seeds=pilot)
     carry_on = Scheduler.run
     with monkeypatch.context() as patch:
         patch.setattr(jobs, "LARGEST_BATCH", 1)
@@ -42,6 +44,6 @@ def test_raising_interrupting_and_summarising_does_not_inflate_the_success_rate(
     truth = analysis.summarize(run(tmp_path, 401)).set_index("config")["success_rate"]
 
     assert partial["waiting"].sum() > 1000
-    shown = partial[partial["runs"] > 0].set_index("config")
+    shown = partial[partial["runs"] > pilot].set_index("config")
     assert (shown["success_rate"][truth[shown.index] < 1] < 1).all()
     assert (shown["success_rate_low"] <= truth[shown.index]).all()
