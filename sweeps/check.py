@@ -8,6 +8,22 @@ def are_solutions(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
     """For each row of `boards`: are its n queens on n different columns, rising diagonals and falling diagonals?"""
     if boards.shape[1] != n:
         return np.zeros(len(boards), bool)
+    if n <= 32:
+        chunks = np.array_split(boards, len(boards) // 4096 + 1)  # each fits the processor's cache
+        return np.concatenate([_by_bits(chunk, n) for chunk in chunks])
+    return _by_sorting(boards, n)
+
+
+def _by_bits(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
+    """Several times quicker, where a word has a bit for every diagonal. A column off the board sets no bit on it."""
+    queens, rows = np.uint64(1) << boards.T.astype(np.uint64, order="C"), np.arange(n, dtype=np.uint64)[:, None]
+    right = np.bitwise_or.reduce(queens) == 2**n - 1
+    for shifts in (rows, rows[::-1]):
+        right &= np.bitwise_count(np.bitwise_or.reduce(queens << shifts)) == n
+    return right
+
+
+def _by_sorting(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
     columns, rows = boards.astype(np.int32), np.arange(n, dtype=np.int32)
     wrong = (boards < 0) | (boards >= n)
     for lines in (columns + rows, columns - rows, columns):

@@ -3,12 +3,13 @@ import itertools
 import numpy as np
 import pytest
 
-from queensweep.sweeps.check import are_solutions
+from queensweep.sweeps.check import _by_sorting, are_solutions
 
 
 @pytest.mark.parametrize(("n", "count"), [(1, 1), (2, 0), (3, 0), (4, 2), (5, 10), (6, 4)])
-def test_it_finds_the_known_number_of_solutions_among_all_boards(n, count):
-    assert are_solutions(np.array(list(itertools.product(range(-1, n + 1), repeat=n))), n).sum() == count
+@pytest.mark.parametrize("check", [are_solutions, _by_sorting])
+def test_it_finds_the_known_number_of_solutions_among_all_boards(n, count, check):
+    assert check(np.array(list(itertools.product(range(-1, n + 1), repeat=n))), n).sum() == count
 
 
 @pytest.mark.parametrize("n", [10, 22, 28, 34, 64, 130, 256, 40_000])
