@@ -11,12 +11,13 @@ from .contract import SEED, SOLVED, STARTED, STOP, STUCK, Request
 from .draws import seed_stream
 from .native import Cells, kernel
 from .native.primitives import address_of, blank, cells_at, clock
-from .run import NO_LIMIT, RUN, STOPPED, WORK_PER_POLL, Run, publish, trace
+from .run import NO_LIMIT, RUN_FIELDS, STOPPED, WORK_PER_POLL, Run, publish, trace
 
 # The function behind `time.perf_counter_ns` on every platform. It does not need the GIL.
 _CLOCK = "PyTime_PerfCounterRaw" if sys.version_info >= (3, 13) else "_PyTime_GetPerfCounter"
 CLOCK = ctypes.cast(getattr(ctypes.pythonapi, _CLOCK), ctypes.c_void_p).value or 0
 
+RUN = np.dtype(RUN_FIELDS, align=True)
 FOREVER = 2**62
 """Nanoseconds that never pass, yet can be added to the time."""
 SOLUTION_CELLS = 2**22

@@ -1,10 +1,11 @@
 """A board with a count of the queens on every line, so that the attacks on a square take three reads."""
 
+from __future__ import annotations
+
 from typing import NamedTuple
 
-import numpy as np
-
 from .draws import below, permute
+from .lazy import np
 from .native import Cells, kernel
 from .native.primitives import LANES
 from .run import Run, record

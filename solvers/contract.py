@@ -1,16 +1,17 @@
 """What a sweep asks of any solver, built in or a user's own, and what it gets back."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
+from .lazy import NDArray, np
 from .parameters import Budget, Parameter, PerQueen, Value
 
 STATUSES = ("solved", "stuck", "capped", "timeout")
 SOLVED, STUCK, CAPPED, TIMEOUT = range(4)
+COUNTS = ("iterations", "evaluations", "restarts", "best_cost")
 
 # The cells of a `live` array, through which another thread or process watches a batch and can stop it.
 # STARTED is the current run's start by `time.perf_counter_ns`, and 0 until the first run begins.

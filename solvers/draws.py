@@ -2,20 +2,19 @@
 
 from typing import Any
 
-import numpy as np
-
+from .lazy import np
 from .native import Cells, kernel
 from .native.primitives import wide_product
 from .run import Run
 
-STEP = np.uint64(0xA0761D6478BD642F)
-SCRAMBLE = np.uint64(0xE7037ED1A0B428DB)
+STEP = 0xA0761D6478BD642F
+SCRAMBLE = 0xE7037ED1A0B428DB
 
 
 @kernel
 def seed_stream(run: Run) -> None:
     """Start the stream of this seed and n. At one n, no two seeds start at the same place."""
-    run.random = _mix(_mix(np.uint64(run.n) * STEP) + np.uint64(run.seed))
+    run.random = _mix(_mix(np.uint64(run.n) * np.uint64(STEP)) + np.uint64(run.seed))
 
 
 @kernel
@@ -28,8 +27,8 @@ def _mix(word: Any) -> Any:
 
 @kernel
 def _word(run: Run) -> Any:
-    run.random += STEP
-    high, low = wide_product(run.random, run.random ^ SCRAMBLE)
+    run.random += np.uint64(STEP)
+    high, low = wide_product(run.random, run.random ^ np.uint64(SCRAMBLE))
     return high ^ low
 
 

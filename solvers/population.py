@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .board import Board, new_board, permutation_cost
 from .crossover import CROSSOVERS
 from .draws import permute
+from .lazy import np
 from .mutation import MUTATIONS
 from .native import Cells, kernel
 from .native.primitives import select

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .board import copy, enumerate_into, fill
+from .lazy import np
 from .native import Cells, kernel
 from .population import Population
 

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-import numpy as np
-
 from .contract import BEST_COST, CAPPED, EVALUATIONS, ITERATIONS, RESTARTS, STOP, TIMEOUT
+from .lazy import np
 from .native import Cells, kernel
 from .native.primitives import cells_at, clock, rarely
 
 Run = Any
-"""A record of type RUN. A solver reads `n`, adds to `iterations` and `evaluations`, and leaves the rest alone."""
+"""A record of RUN_FIELDS. A solver reads `n`, adds to `iterations` and `evaluations`, and leaves the rest alone."""
 
 _NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left", "trace_rows")
 _LIMITS = ("max_iterations", "max_evaluations", "deadline", "trace_limit")
 _ADDRESSES = ("clock", "live", "trace", "solution", "metrics")
-RUN = np.dtype([("random", np.uint64)] + [(name, np.int64) for name in _NUMBERS + _LIMITS + _ADDRESSES], align=True)
+RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
 
 NO_LIMIT = 2**63 - 1
 """What `none` is in a kernel, and the best cost before any board is recorded."""

@@ -5,10 +5,9 @@ A queen is not lifted for a scan. She attacks no other square of her row, and he
 
 from typing import NamedTuple
 
-import numpy as np
-
 from .board import Board, attackers, move
 from .draws import below
+from .lazy import np
 from .native import Cells, kernel
 from .native.primitives import LANES, count_bits, least_sum, nth_bit, select, sums_equal
 from .run import Run

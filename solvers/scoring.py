@@ -1,7 +1,8 @@
 """What a board is worth, for callers in Python."""
 
-import numpy as np
-from numpy.typing import ArrayLike
+from __future__ import annotations
+
+from .lazy import ArrayLike, np
 
 
 def cost(board: ArrayLike) -> int:

@@ -13,7 +13,7 @@ from .. import analysis, solvers
 from ..analysis import display
 from . import results
 from .blocks import Overrides, as_toml
-from .engines.engine import Placement
+from .engines.placement import Placement
 from .errors import BadInput, SweepError
 from .notes import note
 from .plan import make_plan

@@ -1,22 +1,22 @@
-"""The unit of work, the same under every engine: run batches, check their solutions, and make tables of them."""
+"""The unit of work, the same under every engine: run batches, and check their solutions."""
 
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import ipc
 
 from .. import solvers
-from ..solvers.contract import SOLVED, STOP, Batch, Failure, Request, Solver, new_live
+from ..solvers.contract import COUNTS, SOLVED, STOP, Batch, Failure, Request, Solver, new_live
 from . import machine
 from .check import are_solutions
 from .errors import SweepError
 from .plan import Configuration
-from .store import schema
+from .rows import Rows
 
 
 class Task(NamedTuple):
@@ -49,31 +49,10 @@ class Receipt(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    runs: pa.Table
-    traces: pa.Table | None
+    rows: Rows
     failures: list[dict[str, object]]
     receipts: list[Receipt]
     """For the tasks that were begun, which are the first ones."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Compressed, since Ray copies it several times on its way."""
-        return _unpacked, (_packed(self.runs), self.traces and _packed(self.traces), self.failures, self.receipts)
-
-
-def _packed(table: pa.Table) -> bytes:
-    sink = pa.BufferOutputStream()
-    with ipc.new_stream(
-        sink, table.schema, options=ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-    ) as stream:
-        stream.write_table(table)
-    return sink.getvalue().to_pybytes()
-
-
-def _unpacked(runs: bytes, traces: bytes | None, failures: list[dict[str, object]], receipts: list[Receipt]) -> Outcome:
-    def table(packed: bytes) -> pa.Table:
-        return ipc.open_stream(packed, options=ipc.IpcReadOptions(use_threads=False)).read_all()
-
-    return Outcome(table(runs), table(traces) if traces else None, failures, receipts)
 
 
 class WrongVersion(SweepError):
@@ -82,6 +61,15 @@ class WrongVersion(SweepError):
 
 def own_or_none(solver: Solver) -> Solver | None:
     return None if solver.name in solvers.NAMES else solver
+
+
+@contextmanager
+def closing_own_workers() -> Iterator[None]:
+    try:
+        yield
+    finally:
+        if own := sys.modules.get(f"{__package__}.own"):
+            own.close()
 
 
 def execute(tasks: Sequence[Task], live: NDArray[np.int64] | None = None) -> Outcome:
@@ -97,18 +85,15 @@ def execute(tasks: Sequence[Task], live: NDArray[np.int64] | None = None) -> Out
             left = np.setdiff1d(task.seeds, np.append(batch.seeds, np.array([one.seed for one in failed], np.int64)))
         configurations.append(task.configuration)
         batches.append(batch)
-        failures += schema.failure_rows(task.configuration, machine.processor(), failed)
+        failures += failure_rows(task.configuration, failed)
         receipts.append(Receipt(left, len(batch.seeds), len(failed), seconds))
         spent += seconds
-    runs = schema.runs_table(configurations, batches, machine.processor())
-    return Outcome(runs, schema.traces_table(configurations, batches), failures, receipts)
+    return Outcome(Rows.of(configurations, batches), failures, receipts)
 
 
-def blamed(task: Task, failure: Failure) -> Outcome:
-    """The outcome of a task that achieved nothing but one failure."""
-    rows = schema.failure_rows(task.configuration, machine.processor(), [failure])
-    receipt = Receipt(task.seeds[task.seeds != failure.seed], 0, 1, task.seconds)
-    return Outcome(schema.RUNS.empty_table(), None, rows, [receipt])
+def failure_rows(configuration: Configuration, failures: Iterable[Failure]) -> list[dict[str, object]]:
+    shared = {name: getattr(configuration, name) for name in ("solver", "version", "n", "params")}
+    return [{"config": configuration.id, "machine": machine.processor(), **shared, **one._asdict()} for one in failures]
 
 
 def _run(task: Task, live: NDArray[np.int64]) -> tuple[Batch, list[Failure], float]:
@@ -132,7 +117,7 @@ def _run(task: Task, live: NDArray[np.int64]) -> tuple[Batch, list[Failure], flo
             failures.append(Failure(int(batch.seeds[k]), error, error, *spent))
         batch = replace(
             batch,
-            **{name: np.delete(getattr(batch, name), wrong) for name in ("seeds", "status", *schema.COUNTS, "seconds")},
+            **{name: np.delete(getattr(batch, name), wrong) for name in ("seeds", "status", *COUNTS, "seconds")},
             solutions=batch.solutions[right],
             traces=batch.traces[~np.isin(batch.traces[:, 0], batch.seeds[wrong])],
             metrics={name: np.delete(values, wrong) for name, values in batch.metrics.items()},

@@ -15,9 +15,8 @@ from ..solvers.parameters import Parameter
 from . import grammar
 from .errors import BadInput, suggest
 from .store.schema import RUNS
-from .sweep import Sweep, find_file, from_table, known_keys, read_toml, shipped
+from .sweep import PUBLISHED, Sweep, find_claim, from_table, known_keys, read_toml, shipped
 
-PUBLISHED = Path(__file__).parent / "published"
 COLUMNS = (*EFFORTS, "solved", "best_cost", "n")
 """Quantities that every run has; any other is a metric."""
 LAWS = {"exponential": EXPONENTIAL, "polynomial": POWER, "power law": POWER}
@@ -46,7 +45,7 @@ def read_claims(sources: Sequence[str | Path]) -> list[Claim]:
 
 
 def _read_claim(source: str | Path) -> Claim:
-    path = find_file(source, PUBLISHED, "shipped claim")
+    path = find_claim(source)
     table = known_keys(read_toml(path), ("name", "citation", "sweep", "figure"), str(source))
     _require(table, ("citation", "sweep", "figure"), str(source))
     if not isinstance(table["sweep"], Mapping):

@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from ..solvers.contract import STOP, new_live
 from . import machine
-from .batches import execute
+from .batches import closing_own_workers, execute
 from .jobs import Job
 from .plan import Plan
 from .reuse import reusable
-from .runner import closing_own_workers, jobs_for
+from .runner import jobs_for
 from .store.files import parquet_bytes
 from .store.folder import Folder
-from .store.schema import TRACED_SEEDS
+from .store.schema import TRACED_SEEDS, runs_table, traces_table
 from .store.writer import check_writable
 
 PILOTS = 40
@@ -80,13 +80,14 @@ def _pilot(job: Job, seconds: float) -> tuple[float, float, float, bool]:
     started = time.perf_counter()
     timer.start()
     try:
-        outcome = execute([task], live)
+        rows = execute([task], live).rows
     finally:
         timer.cancel()
-    if not (count := len(outcome.runs)):
+    runs, traces = runs_table(rows), traces_table(rows)
+    if not (count := len(runs)):
         return time.perf_counter() - started, 0, 0, True
-    per_trace = _bytes(outcome.traces) / min(count, TRACED_SEEDS) if outcome.traces else 0
-    return outcome.runs["seconds"].to_numpy().mean(), _bytes(outcome.runs) / count, per_trace, False
+    per_trace = _bytes(traces) / min(count, TRACED_SEEDS) if traces else 0
+    return runs["seconds"].to_numpy().mean(), _bytes(runs) / count, per_trace, False
 
 
 def _bytes(table: pa.Table) -> int:

@@ -14,7 +14,7 @@ from ..solvers.parameters import Value
 from . import grammar, limits
 from .blocks import Block, Overrides, blocks_of
 from .errors import BadInput
-from .seeds import Seeds, parse_seeds
+from .seeds import Seeds, count_seeds, parse_seeds
 from .sweep import Sweep
 
 BOARD_SIZE = Parameter("n", int, 8, "The board size.", low=1, high=limits.N)
@@ -91,12 +91,14 @@ def make_plan(sweep: Sweep, overrides: Overrides | None = None) -> Plan:
     blocks = blocks_of(sweep, overrides or Overrides())
     grids = [Grid(block) for block in blocks]
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
-    limits.refuse_past(limits.RUNS, sum(grid.size * len(grid.seeds) for grid in grids), "runs", sweep.origin)
+    limits.refuse_past(limits.RUNS, sum(grid.size * count_seeds(grid.seeds) for grid in grids), "runs", sweep.origin)
 
+    checked = [list(grid.configurations()) for grid in grids]  # before any Seeds, so that a refusal waits for no NumPy
     requests: Requests = {}
-    for grid in grids:
-        for configuration in grid.configurations():
-            requests[configuration] = grid.seeds | requests.get(configuration, Seeds())
+    for grid, configurations in zip(grids, checked, strict=True):
+        seeds = Seeds.spanning(grid.seeds)
+        for configuration in configurations:
+            requests[configuration] = seeds | requests.get(configuration, Seeds())
 
     skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]
     unsolvable = f"n = {' and '.join(map(str, skipped))} {'has' if len(skipped) == 1 else 'have'} no solution"

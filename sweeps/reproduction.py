@@ -12,7 +12,7 @@ from . import results
 from .api import describe_failures, spread_frame, versions_behind, writing_report
 from .blocks import Overrides
 from .claims import COLUMNS, Claim, Figure, read_claims
-from .engines.engine import Placement
+from .engines.placement import Placement
 from .errors import BadInput, SweepError, suggest
 from .notes import note
 from .plan import Plan, make_plan

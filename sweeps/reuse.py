@@ -91,7 +91,6 @@ def _copies(
 
 
 def _relabelled(table: pa.Table, picks: Picks) -> pa.Table:
-    codes = np.repeat(np.arange(len(picks)), [len(rows) for _, rows in picks])
-    labels = schema.identity([job.configuration for job, _ in picks], codes)
+    labels = schema.identity([job.configuration for job, _ in picks], [len(rows) for _, rows in picks])
     copies = table.take(np.concatenate([rows for _, rows in picks]))
     return pa.table([labels.get(name, copies[name]) for name in table.column_names], schema=table.schema)

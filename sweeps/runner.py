@@ -1,14 +1,15 @@
 """Carrying out a plan: find what the folder lacks, compute it, and stop cleanly when told to."""
 
 import signal
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import environ
 from pathlib import Path
 
-from .engines.engine import Engine, Placement
+from .batches import closing_own_workers
+from .engines.engine import Engine
+from .engines.placement import Placement
 from .errors import Interrupted
 from .jobs import Job
 from .plan import Plan
@@ -61,15 +62,6 @@ def carry_out(
                 note(f"Stopped early: {job.configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
     if stop.is_set():
         raise Interrupted(f"Interrupted. What had finished is in {folder.path}; repeat the command to resume.")
-
-
-@contextmanager
-def closing_own_workers() -> Iterator[None]:
-    try:
-        yield
-    finally:
-        if own := sys.modules.get(f"{__package__}.own"):
-            own.close()
 
 
 @contextmanager

@@ -13,11 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..solvers.contract import Failure
-from .batches import Outcome, Receipt, Task, blamed
+from .batches import Receipt, Task, failure_rows
 from .engines.engine import Engine
 from .engines.pool import WorkerLost
 from .jobs import BATCH_SECONDS, Job, seconds_of_work
 from .progress import Progress
+from .store import schema
 from .store.writer import Writer
 
 GIVE_UP_AFTER = 20
@@ -99,24 +100,29 @@ class Scheduler:
         if future.cancelled():
             return
         try:
-            outcome = self.engine.outcome(future)
+            rows, failures, receipts = self.engine.outcome(future)
         except WorkerLost as loss:
-            outcome = self._after_loss(parcel, loss)
-        if outcome and len(outcome.runs):
-            self.writer.add(outcome.runs, outcome.traces)
-        self.writer.add_failures(outcome.failures if outcome else [])
-        for (index, task), receipt in zip_longest(parcel, outcome.receipts if outcome else []):
+            failures, receipts = self._after_loss(parcel, loss)
+        else:
+            if any(rows.sizes):
+                self.writer.add(schema.runs_table(rows), schema.traces_table(rows))
+        self.writer.add_failures(failures)
+        for (index, task), receipt in zip_longest(parcel, receipts):
             if receipt:
                 self._account(index, task, receipt)
             self._give_back(index, receipt.left if receipt else task.seeds)
 
-    def _after_loss(self, parcel: list[tuple[int, Task]], loss: WorkerLost) -> Outcome | None:
+    def _after_loss(
+        self, parcel: list[tuple[int, Task]], loss: WorkerLost
+    ) -> tuple[list[dict[str, object]], list[Receipt]]:
+        """Nothing was achieved, unless it is time to blame a seed."""
         for index, task in parcel:
             losses, seed = self.jobs[index].losses, int(task.seeds[0])
             losses[seed] += 1
             if len(parcel) == 1 and losses[seed] >= LOSSES_ALLOWED:
-                return blamed(task, Failure(seed, f"its worker died {LOSSES_ALLOWED} times", str(loss)))
-        return None
+                failure = Failure(seed, f"its worker died {LOSSES_ALLOWED} times", str(loss))
+                return failure_rows(task.configuration, [failure]), [Receipt(task.seeds[1:], 0, 1, task.seconds)]
+        return [], []
 
     def _account(self, index: int, task: Task, receipt: Receipt) -> None:
         job, settled = self.jobs[index], receipt.stored + receipt.failed

@@ -1,16 +1,18 @@
 """Sets of seeds, held as intervals so that a billion of them take a few bytes."""
 
-from collections.abc import Callable, Iterable
+from __future__ import annotations
+
+from collections.abc import Callable
 from typing import Self
 
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
-
+from ..solvers.lazy import ArrayLike, NDArray, np
 from ..solvers.parameters import Parameter
 from . import grammar, limits
 from .errors import BadInput
 
 SEED = Parameter("seeds", int, 100, low=0)
+Interval = tuple[int, int]
+"""A first seed, and one past the last."""
 
 
 class Seeds:
@@ -33,9 +35,8 @@ class Seeds:
         return cls.between(starts, starts + 1)
 
     @classmethod
-    def union(cls, sets: Iterable["Seeds"]) -> Self:
-        edges = np.concatenate([cls().edges, *(seeds.edges for seeds in sets)])
-        return cls.between(edges[::2], edges[1::2])
+    def spanning(cls, intervals: list[Interval]) -> Self:
+        return cls.between(*np.array(intervals, np.int64).T)
 
     def __len__(self) -> int:
         return int((self.edges[1::2] - self.edges[::2]).sum())
@@ -43,16 +44,16 @@ class Seeds:
     def __bool__(self) -> bool:
         return len(self.edges) > 0
 
-    def __or__(self, other: "Seeds") -> "Seeds":
+    def __or__(self, other: Seeds) -> Seeds:
         return self._combine(other, np.logical_or) if self and other else self or other
 
-    def __and__(self, other: "Seeds") -> "Seeds":
+    def __and__(self, other: Seeds) -> Seeds:
         return self._combine(other, np.logical_and)
 
-    def __sub__(self, other: "Seeds") -> "Seeds":
+    def __sub__(self, other: Seeds) -> Seeds:
         return self._combine(other, np.greater) if other else self
 
-    def _combine(self, other: "Seeds", keep: Callable[..., NDArray[np.bool_]]) -> "Seeds":
+    def _combine(self, other: Seeds, keep: Callable[..., NDArray[np.bool_]]) -> Seeds:
         points = np.sort(np.concatenate([self.edges, other.edges]), kind="stable")
         inside = np.concatenate([[False], keep(self.holds(points), other.holds(points))])
         return Seeds(points[inside[1:] != inside[:-1]])
@@ -79,13 +80,13 @@ class Seeds:
         return self.edges.reshape(-1, 2).tolist()
 
 
-def parse_seeds(given: grammar.Given) -> Seeds:
+def parse_seeds(given: grammar.Given) -> list[Interval]:
     """A lone number is a count of seeds from 0; a range or a list names them."""
     raw, place = given
     if isinstance(raw, range) and raw:
         given = grammar.Given(f"{min(raw[0], raw[-1])}..{max(raw[0], raw[-1])}:{abs(raw.step)}", place)
     items = grammar.items(given, SEED)
-    sets, listed = [], 0
+    intervals, listed = [], 0
     for item in items:
         span = grammar.parse_span(item, SEED, place)
         first = int(span.first)
@@ -93,13 +94,21 @@ def parse_seeds(given: grammar.Given) -> Seeds:
         if len(items) == 1 and ".." not in item and not grammar.is_list(given.raw):
             if first == 0:
                 raise BadInput(f"{place}: 0 seeds make no runs; give a count from 1, or 0..0 for seed 0 alone")
-            sets.append(Seeds([0, first]))
+            intervals.append((0, first))
         elif span.step == 1:
-            sets.append(Seeds([first, first + span.size]))
+            intervals.append((first, first + span.size))
         else:
             listed += span.size
             limits.refuse_past(limits.CONFIGURATIONS, listed, "seeds that are not consecutive", place)
-            sets.append(Seeds.of([int(number) for number in span.numbers()]))
-    seeds = Seeds.union(sets)
-    limits.refuse_past(limits.RUNS, len(seeds), "seeds", place)
-    return seeds
+            intervals += [(int(number), int(number) + 1) for number in span.numbers()]
+    limits.refuse_past(limits.RUNS, count_seeds(intervals), "seeds", place)
+    return intervals
+
+
+def count_seeds(intervals: list[Interval]) -> int:
+    """Each once, however the intervals overlap."""
+    count = reach = 0
+    for start, stop in sorted(intervals):
+        count += max(0, stop - max(start, reach))
+        reach = max(reach, stop)
+    return count

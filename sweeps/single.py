@@ -9,15 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..solvers import Batch, Budget, Request, Solver
-from ..solvers.contract import STATUSES, STOP, new_live
+from ..solvers.contract import COUNTS, STATUSES, STOP, new_live
 from . import grammar
-from .blocks import Overrides
+from .batches import closing_own_workers
 from .check import are_solutions
 from .errors import BadInput, SweepError
-from .plan import Configuration, make_plan
-from .runner import closing_own_workers
+from .plan import Configuration, Plan, make_plan
 from .seeds import SEED
-from .store.schema import COUNTS
 from .sweep import Sweep
 
 FRAMES = 60
@@ -60,8 +58,7 @@ class Single:
     seed: int
 
     @classmethod
-    def of(cls, sweep: Sweep, overrides: Overrides, seed: object) -> "Single":
-        plan = make_plan(sweep, overrides)
+    def of(cls, plan: Plan, seed: object) -> "Single":
         if len(plan.requests) > 1:
             count = len(plan.requests)
             raise BadInput(f"solve makes one run, but these values make {count:,} configurations; `run` sweeps them")
@@ -111,4 +108,4 @@ class Single:
 
 def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> Run:
     """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
-    return Single.of(Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve"), Overrides(), seed).run()
+    return Single.of(make_plan(Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")), seed).run()

@@ -15,6 +15,7 @@ from .errors import BadInput, suggest
 from .grammar import match_name, spelling
 
 PRESETS = Path(__file__).parent / "presets"
+PUBLISHED = Path(__file__).parent / "published"
 SHARED_KEYS = ("n", "seeds", *Budget._fields)
 """What a sweep sets for all its blocks, and a block may set for itself."""
 
@@ -87,6 +88,10 @@ def find_file(source: str | Path, folder: Path, noun: str) -> Path:
     if not path.exists():
         raise BadInput(f"{str(source)!r} is neither a file nor a {noun}; {suggest(str(source), shipped(folder))}")
     return path
+
+
+def find_claim(source: str | Path) -> Path:
+    return find_file(source, PUBLISHED, "shipped claim")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

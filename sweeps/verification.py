@@ -13,11 +13,11 @@ import pyarrow as pa
 
 from .. import solvers
 from ..solvers import Solver
-from .batches import Task, execute, own_or_none
+from .batches import Task, closing_own_workers, execute, own_or_none
 from .blocks import find_solver
 from .check import are_solutions
 from .plan import Configuration
-from .runner import closing_own_workers
+from .rows import LARGEST_STORED_BOARD
 from .store import schema
 from .store.files import Damaged
 from .store.fingerprint import fingerprints
@@ -120,7 +120,7 @@ def _fault(runs: pa.Table, known: dict[str, Configuration]) -> str | None:
     n, seeds, solved = (runs[name].to_numpy() for name in ("n", "seed", "solved"))
     solution = runs["solution"].combine_chunks()
     cells, offsets = solution.values.to_numpy(zero_copy_only=False), solution.offsets.to_numpy()
-    has_board = solved & (n <= schema.LARGEST_STORED_BOARD)
+    has_board = solved & (n <= LARGEST_STORED_BOARD)
     faults = {
         "has the wrong n": n != np.array([known[config].n for config in ids], np.int64)[codes],
         "has a status and cost that disagree": (solved != _is(runs, "solved"))
@@ -167,10 +167,11 @@ def _replay(folder: Folder, sound: dict[Path, _Sound], at_hand: dict[str, Solver
         elif part in sound and spent + row["seconds"] <= (REPLAY_SECONDS if found.replayed else 6 * REPLAY_SECONDS):
             again = execute([Task(c, np.array([row["seed"]]), own=own_or_none(solver))])
             spent += again.receipts[0].seconds
-            if _is(again.runs, "timeout").any():
+            runs = schema.runs_table(again.rows)
+            if _is(runs, "timeout").any():
                 continue
             found.replayed += 1
-            if fingerprints(again.runs).tolist() != [row["hash"]]:
+            if fingerprints(runs).tolist() != [row["hash"]]:
                 doubt = " (unless the solver draws on a generator that is not seeded)" * (c.solver in at_hand)
                 found.problems[part] = f"seed {row['seed']} of {c} gives another result when replayed{doubt}"
                 del sound[part]

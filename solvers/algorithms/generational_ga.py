@@ -1,14 +1,14 @@
 """A generational genetic algorithm: the better half breeds in pairs, and its children replace the worse half."""
 
+from __future__ import annotations
+
 from fractions import Fraction
 from typing import NamedTuple
-
-import numpy as np
-from numpy.typing import NDArray
 
 from ..board import fill, permutation_cost
 from ..crossover import cross, draw_cuts
 from ..draws import below, segment
+from ..lazy import NDArray, np
 from ..mutation import SWAP, mutate
 from ..population import Population, genes_in, new_population, populate, shared_parameters
 from ..ranking import Ranks, new_ranks, reset_ranks, sort_ranks

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..board import Board, attackers, attacks, clear, enumerate_into, fill, narrowest, new_board, place
 from ..draws import below, draw_next
+from ..lazy import np
 from ..scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie, reseat
 from ..toolkit import Cells, CompiledSolver, Params, PerQueen, Run, interrupted, kernel, record, running
 

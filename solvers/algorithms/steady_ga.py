@@ -1,13 +1,13 @@
 """A steady-state genetic algorithm: the winners of a tournament have two children, who replace the two worst."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from typing import NamedTuple
 
 from ..board import enumerate_into, permutation_cost
 from ..crossover import cross, draw_cuts
 from ..draws import below, draw_next, segment, uniform
+from ..lazy import NDArray, np
 from ..mutation import SWAP, exchange, mutate
 from ..population import Population, genes_in, new_population, populate, shared_parameters
 from ..ranking import Queue, join, leave, line_up, new_queue

@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ..board import Board, attackers, move, new_board, start_scattered
 from ..draws import below
+from ..lazy import np
 from ..native import Cells, kernel
 from ..native.primitives import select
 from ..run import NO_LIMIT, Run, interrupted, record, restart, running

@@ -10,8 +10,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
+from ..lazy import np
 from .fingerprint import Fingerprint
 
 _COMPILER_SOURCE = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

@@ -10,8 +10,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
+from ..lazy import np
 from . import primitives
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -1,5 +1,7 @@
 """The `queensweep` command. Its modules import the rest only when a command runs, so that help is instant."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -77,6 +79,10 @@ def _options(
 
 
 def main() -> None:
+    # Imports make many objects and no garbage: looking for some, and again at exit, is a third of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs its threads, which spin as they start
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,6 +13,7 @@ from .output import print_table
 
 def status(folder: options.Folder, all_versions: options.AllVersions = False, format: options.Format = "table") -> None:
     """Show how many runs are done, missing and failed."""
+    options.require_results(folder)
     from ..api import describe_failures
     from ..results import read
 
@@ -37,6 +38,7 @@ def verify(
     ] = None,
 ) -> None:
     """Recheck every file and solution, replay some runs, and print a digest of the results."""
+    options.require_results(folder)
     from .. import verification
 
     found = verification.verify(folder, repair=repair, own=solver or ())
@@ -72,6 +74,7 @@ def export(
     all_versions: options.AllVersions = False,
 ) -> None:
     """Write the results as CSV, or in IOHprofiler's format."""
+    options.require_results(folder)
     from .. import exports
 
     written = exports.export(folder, out, format, where=where or (), all_versions=all_versions)

@@ -16,6 +16,7 @@ def summary(
     format: options.Format = "table",
 ) -> None:
     """Print a row per configuration: success, medians and expected running time."""
+    options.require_results(*folders)
     from ..results import read
 
     print_summary(read(folders, where or (), all_versions), format)
@@ -28,6 +29,7 @@ def report(
     out: Annotated[Path | None, Option(metavar="DIR", help="Where to write it. Default: DIR/report.")] = None,
 ) -> None:
     """Write the report: one HTML page, its figures and its tables."""
+    options.require_results(*folders)
     from .. import api
 
     print(api.report(*folders, out=out, where=where or (), all_versions=all_versions))

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -28,3 +29,12 @@ Engine = Annotated[
 ]
 Workers = Annotated[int | None, Option(metavar="COUNT", help="Runs at a time. Default: every core that may be used.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="An existing Ray cluster. Default: RAY_ADDRESS.")]
+
+
+def require_results(*folders: Path) -> None:
+    """Refuse a mistyped folder before the libraries that would read it are imported."""
+    from ..store.manifest import MANIFEST, not_results
+
+    for folder in (Path(os.path.expanduser(folder)) for folder in folders):
+        if not (folder / MANIFEST).is_file():
+            raise not_results(folder)

@@ -26,6 +26,11 @@ def reproduce(
     report: Annotated[bool, Option(help="Write DIR/report/index.html, with each figure drawn.")] = True,
 ) -> None:
     """Rerun published experiments, and give a verdict on each of their figures."""
+    from ..sweep import find_claim
+
+    for claim in claims or ():  # a mistyped name is refused before the slow imports
+        find_claim(claim)
+
     from pandas import DataFrame
 
     from ...analysis.verdicts import verdict_table

@@ -46,6 +46,7 @@ def run(
     Presets: articles, ga-parameters, operators, scaling
     """
     from ..blocks import Overrides
+    from ..engines.placement import Placement
     from ..plan import make_plan
     from ..sweep import PRESETS, Sweep, as_sweep
 
@@ -59,14 +60,13 @@ def run(
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    plan = make_plan(asked, overrides)
+    placement, plan = Placement(engine, workers, address), make_plan(asked, overrides)
 
     from ..api import write_report
-    from ..engines.engine import Placement
     from ..results import read_just
     from ..runner import carry_out, folder_for
 
-    placement, folder = Placement(engine, workers, address), folder_for(plan, out)
+    folder = folder_for(plan, out)
     for text in plan.notes:
         note(text)
     if dry_run:

@@ -29,10 +29,8 @@ def solve(
     animate: Annotated[Path | None, Option(metavar="FILE.gif", help="Show the search beside its cost curve.")] = None,
 ) -> None:
     """Make one run, the very one that a sweep stores for this seed, and show its board."""
-    from ...analysis import boards
-    from ...solvers import cost
     from ..blocks import Overrides
-    from ..single import Single
+    from ..plan import make_plan
     from ..sweep import Sweep
 
     overrides = Overrides(
@@ -43,7 +41,13 @@ def solve(
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    single = Single.of(Sweep(origin="solve"), overrides, seed)
+    plan = make_plan(Sweep(origin="solve"), overrides)
+
+    from ...analysis import boards
+    from ...solvers import cost
+    from ..single import Single
+
+    single = Single.of(plan, seed)
     if top and "population" not in single.configuration.values:
         raise BadInput(f"--top: {single.solver.name} has one board, not a population; use it with a GA")
     for flag, path, suffixes in (("--output", output, boards.STILLS), ("--animate", animate, boards.MOVIES)):

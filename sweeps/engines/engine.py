@@ -5,40 +5,19 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
-from .. import limits, machine
+from .. import machine
 from ..batches import Outcome, Task
-from ..errors import BadInput, SweepError, suggest
+from ..errors import SweepError
 from ..plan import Plan
 from .hosted import HostedPool
+from .placement import Placement
 from .pool import Pool
 from .threads import Threads
 
-ENGINES = ("auto", "local", "ray")
 RAY_WORTH_SECONDS = 120
 """The work left at which `auto` moves to Ray: its start then costs under a twentieth, and it outlives dead workers."""
-
-
-@dataclass(frozen=True)
-class Placement:
-    """Where the user wants the work done."""
-
-    engine: str = "auto"
-    workers: int | None = None
-    address: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.engine not in ENGINES:
-            raise BadInput(f"engine: there is no engine {self.engine!r}; {suggest(str(self.engine), ENGINES)}")
-        if self.workers is not None and not (
-            isinstance(self.workers, Integral) and 1 <= int(self.workers) <= limits.WORKERS
-        ):
-            raise BadInput(f"workers: {self.workers!r} is out of range; allowed: 1 to {limits.WORKERS:,}")
-        if self.address and self.engine == "local":
-            raise BadInput(f"address: {self.address!r} is a Ray cluster, but the engine is local; leave one out")
 
 
 class Engine:

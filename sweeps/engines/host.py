@@ -23,13 +23,13 @@ from .pool import Pool
 HOME: tuple[str, ...] = ("HOME", "USERPROFILE")
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 QUIET = {
-    "enable_metrics_collection": False,
-    "event_stats": False,
-    "task_events_report_interval_ms": 0,
-    "raylet_report_resources_period_milliseconds": 1000,
-    "memory_monitor_refresh_ms": 1000,
+    "RAY_enable_metrics_collection": "0",
+    "RAY_event_stats": "0",
+    "RAY_task_events_report_interval_ms": "0",
+    "RAY_raylet_report_resources_period_milliseconds": "1000",
+    "RAY_memory_monitor_refresh_ms": "1000",
 }
-"""Less of the bookkeeping that a Ray of one node, with no dashboard, has no use for."""
+"""Less of the bookkeeping that a Ray of one node, with no dashboard, has no use for: it takes the workers' cores."""
 
 
 def head_environment(home: Path) -> dict[str, str]:
@@ -46,7 +46,7 @@ def head_environment(home: Path) -> dict[str, str]:
 def start_local(workers: int, scratch: Path) -> dict[str, str]:
     """Returns the variables that give workers the real home back."""
     real_home = dict.fromkeys(HOME, str(Path.home()))
-    os.environ.update(head_environment(scratch))
+    os.environ.update(QUIET | head_environment(scratch))
     import ray
 
     ray.init(
@@ -55,7 +55,6 @@ def start_local(workers: int, scratch: Path) -> dict[str, str]:
         num_gpus=0,
         include_dashboard=False,
         log_to_driver=False,
-        _system_config=QUIET,
         _temp_dir=str(scratch),
     )
     return real_home

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ...solvers.contract import COUNTS
 from . import schema
 
 Hashes = NDArray[np.uint64]
@@ -18,7 +19,7 @@ def fingerprints(runs: pa.Table) -> Hashes:
     for name in ("config", "status"):
         codes, texts = schema.coded(runs, name)
         hashes = _mix(hashes ^ _of_texts(texts)[codes])
-    for name in ("seed", *schema.COUNTS):
+    for name in ("seed", *COUNTS):
         hashes = _mix(hashes ^ runs[name].to_numpy().view(np.uint64))
 
     solution = runs["solution"].combine_chunks()

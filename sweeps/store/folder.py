@@ -12,7 +12,7 @@ from ..errors import BadInput
 from ..seeds import Seeds
 from . import schema
 from .files import Damaged, read_table
-from .manifest import MANIFEST, Manifest
+from .manifest import MANIFEST, Manifest, not_results
 
 PART = re.compile(r"part-(\d+)\.parquet")
 
@@ -27,8 +27,7 @@ class Folder:
     def manifest(self) -> Manifest:
         manifest = Manifest.read(self.path)
         if manifest is None:
-            why = f"it has no {MANIFEST} of queensweep's" if self.path.exists() else "it does not exist"
-            raise BadInput(f"{self.path} is not a results folder: {why}")
+            raise not_results(self.path)
         return manifest
 
     def parts(self) -> list[Path]:

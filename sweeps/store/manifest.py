@@ -15,6 +15,11 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 
+def not_results(folder: Path) -> BadInput:
+    why = f"it has no {MANIFEST} of queensweep's" if folder.exists() else "it does not exist"
+    return BadInput(f"{folder} is not a results folder: {why}")
+
+
 @dataclass
 class Entry:
     """One sweep, as it was asked for."""

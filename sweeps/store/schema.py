@@ -1,24 +1,22 @@
-"""Every stored table's schema, and how a batch becomes one."""
+"""Every stored table's schema, and how runs become one."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...solvers.contract import SOLVED, STATUSES, Batch, Failure
+from ...solvers.contract import COUNTS, SOLVED, STATUSES
 from ..plan import Configuration
+from ..rows import LARGEST_STORED_BOARD, Rows
 from ..seeds import Seeds
 
-LARGEST_STORED_BOARD = 1000
 TRACED_SEEDS = 100
 
 LABEL = pa.dictionary(pa.int32(), pa.string())
 """Text that repeats. It is a dictionary in memory, and plain text to any reader of the files."""
 SOLUTION = pa.list_(pa.field("element", pa.int16()))
 METRICS = pa.map_(pa.string(), pa.float64())
-COUNTS = ("iterations", "evaluations", "restarts", "best_cost")
 
 RUNS = pa.schema(
     [
@@ -49,45 +47,40 @@ def labels(codes: NDArray[np.integer], texts: Sequence[str]) -> pa.DictionaryArr
     return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)
 
 
-def identity(configurations: Sequence[Configuration], codes: NDArray[np.integer]) -> dict[str, pa.Array]:
-    """The columns that say which configuration each row is of; `codes` index `configurations`."""
+def identity(configurations: Sequence[Configuration], sizes: Sequence[int]) -> dict[str, pa.Array]:
+    """The columns that say which configuration each row is of; each configuration has its size of rows, in turn."""
     columns = {}
     for name, field in {"config": "id", "solver": "solver", "version": "version", "params": "params"}.items():
         distinct: dict[str, int] = {}
-        index = np.array([distinct.setdefault(getattr(c, field), len(distinct)) for c in configurations], np.int32)
-        columns[name] = labels(index[codes] if len(distinct) > 1 else np.zeros(len(codes), np.int32), list(distinct))
+        codes = np.array([distinct.setdefault(getattr(c, field), len(distinct)) for c in configurations], np.int32)
+        columns[name] = labels(np.repeat(codes, sizes), list(distinct))
     return columns
 
 
-def runs_table(configurations: Sequence[Configuration], batches: Sequence[Batch], machine: str) -> pa.Table:
-    def joined(field: str) -> NDArray[Any]:
-        return np.concatenate([getattr(batch, field) for batch in batches])
-
-    sizes, status = [len(batch.seeds) for batch in batches], joined("status")
-    n, solved = np.repeat([c.n for c in configurations], sizes), status == SOLVED
-    columns = identity(configurations, _codes(sizes)) | {
+def runs_table(rows: Rows) -> pa.Table:
+    numbers = rows.numbers
+    n, solved = np.repeat([c.n for c in rows.configurations], rows.sizes), numbers["status"] == SOLVED
+    has_board = solved & (n <= LARGEST_STORED_BOARD)
+    queens = pa.array(rows.queens.astype(np.int16, copy=False))
+    columns = identity(rows.configurations, rows.sizes) | {
         "n": n,
-        "seed": joined("seeds"),
-        "machine": labels(np.zeros(len(n), np.int32), [machine]),
-        "status": labels(status, STATUSES),
-        "solved": solved,
-        **{name: joined(name) for name in (*COUNTS, "seconds")},
-        "solution": _solutions(batches, n * (solved & (n <= LARGEST_STORED_BOARD))),
-        "metrics": _metrics(batches, len(n)),
+        "seed": numbers["seeds"].astype(np.int64, copy=False),
+        "machine": labels(np.zeros(len(n), np.int32), [rows.machine]),
+        "status": labels(numbers["status"], STATUSES),
+        "solved": _booleans(solved),
+        **{name: numbers[name].astype(np.int64, copy=False) for name in COUNTS},
+        "seconds": numbers["seconds"],
+        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=_booleans(~has_board)),
+        "metrics": _metrics(rows.metrics, len(n)),
     }
     return pa.table(columns, schema=RUNS)
 
 
-def traces_table(configurations: Sequence[Configuration], batches: Sequence[Batch]) -> pa.Table | None:
-    if not any(sizes := [len(batch.traces) for batch in batches]):
+def traces_table(rows: Rows) -> pa.Table | None:
+    if not len(rows.traces):
         return None
-    points = np.concatenate([batch.traces.T for batch in batches], axis=1)
-    return pa.table([identity(configurations, _codes(sizes))["config"], *points], schema=TRACES)
-
-
-def failure_rows(configuration: Configuration, machine: str, failures: Iterable[Failure]) -> list[dict[str, object]]:
-    shared = {name: getattr(configuration, name) for name in ("solver", "version", "n", "params")}
-    return [{"config": configuration.id, "machine": machine, **shared, **failure._asdict()} for failure in failures]
+    points = rows.traces.T.astype(np.int64, order="C")
+    return pa.table([identity(rows.configurations, rows.trace_sizes)["config"], *points], schema=TRACES)
 
 
 def failures_as_runs(failures: pa.Table) -> pa.Table:
@@ -99,37 +92,28 @@ def failures_as_runs(failures: pa.Table) -> pa.Table:
         "restarts": np.zeros(count, np.int64),
         "best_cost": np.full(count, -1),
         "solution": pa.nulls(count, SOLUTION),
-        "metrics": _metrics([], count),
+        "metrics": _metrics({}, count),
     }
     return pa.table(columns, schema=RUNS)
 
 
+def _booleans(values: NDArray[np.bool_]) -> pa.Array:
+    """Ten times quicker than `pa.array`, which sets one bit at a time."""
+    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
+
+
 def _offsets(sizes: NDArray[np.integer]) -> pa.Array:
     offsets = np.zeros(len(sizes) + 1, np.int32)
-    np.cumsum(sizes, out=offsets[1:])
+    np.cumsum(sizes.astype(np.int32, copy=False), out=offsets[1:], dtype=np.int32)
     return pa.array(offsets)
 
 
-def _codes(sizes: Sequence[int]) -> NDArray[np.int32]:
-    return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-
-
-def _solutions(batches: Sequence[Batch], lengths: NDArray[np.int64]) -> pa.Array:
-    boards = [batch.solutions.ravel() for batch in batches if batch.solutions.shape[1] <= LARGEST_STORED_BOARD]
-    cells = pa.array(np.concatenate([np.zeros(0, np.int16), *boards], dtype=np.int16))
-    return pa.ListArray.from_arrays(_offsets(lengths), cells, SOLUTION, mask=pa.array(lengths == 0))
-
-
-def _metrics(batches: Sequence[Batch], rows: int) -> pa.Array:
-    names = sorted({name for batch in batches for name in batch.metrics})
-    values, start = np.full((rows, len(names)), np.nan), 0
-    for batch in batches:
-        for name, column in batch.metrics.items():
-            values[start : start + len(column), names.index(name)] = column
-        start += len(batch.seeds)
+def _metrics(metrics: Mapping[str, NDArray[np.float64]], count: int) -> pa.Array:
+    values = np.array(list(metrics.values())).reshape(len(metrics), count).T
     recorded = ~np.isnan(values)
-    keys = pa.array(names, pa.string()).take(np.nonzero(recorded)[1])
-    return pa.MapArray.from_arrays(_offsets(recorded.sum(axis=1)), keys, pa.array(values[recorded]), METRICS)
+    keys = pa.array(list(metrics), pa.string()).take(np.nonzero(recorded)[1])
+    offsets = _offsets(recorded.sum(axis=1)) if metrics else pa.array(np.zeros(count + 1, np.int32))
+    return pa.MapArray.from_arrays(offsets, keys, pa.array(values[recorded]), METRICS)
 
 
 def coded(table: pa.Table, column: str = "config") -> tuple[NDArray[np.int32], list[str]]:

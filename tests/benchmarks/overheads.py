@@ -12,10 +12,12 @@ from measuring import ONE_CLIMB, QUEENSWEEP, command, heading, main, python, row
 
 from queensweep import sweeps
 from queensweep.sweeps.batches import Task, execute
-from queensweep.sweeps.engines.engine import Engine, Placement
+from queensweep.sweeps.engines.engine import Engine
+from queensweep.sweeps.engines.placement import Placement
 from queensweep.sweeps.plan import make_plan
 from queensweep.sweeps.runner import carry_out
 from queensweep.sweeps.store.folder import Folder
+from queensweep.sweeps.store.schema import runs_table
 from queensweep.sweeps.store.writer import writing
 from queensweep.sweeps.sweep import as_sweep
 
@@ -96,7 +98,7 @@ def intake():
             started = time.perf_counter()
             with writing(Folder(out), plan, None) as writer:
                 for outcome in outcomes:
-                    writer.add(pickle.loads(outcome).runs)
+                    writer.add(runs_table(pickle.loads(outcome).rows))
             row(name, f"{2_000_000 / (time.perf_counter() - started):,.0f}")
 
 

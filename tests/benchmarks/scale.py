@@ -5,7 +5,7 @@ from measuring import ONE_CLIMB, command, heading, main, python, row, scratch
 # A sweep up to its summary, which is where the driver's memory should be flat.
 DRIVER = """
 import json, sys
-from queensweep.sweeps.engines.engine import Placement
+from queensweep.sweeps.engines.placement import Placement
 from queensweep.sweeps.plan import make_plan
 from queensweep.sweeps.runner import carry_out
 from queensweep.sweeps.store.folder import Folder

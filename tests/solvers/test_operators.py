@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 from queensweep.solvers import native
+from queensweep.solvers.batch import RUN
 from queensweep.solvers.crossover import CROSSOVERS, cross
 from queensweep.solvers.draws import seed_stream
 from queensweep.solvers.mutation import MUTATIONS, mutate
 from queensweep.solvers.native.primitives import blank
-from queensweep.solvers.run import RUN
 
 GUARD = 222
 

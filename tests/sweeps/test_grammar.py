@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from queensweep.solvers import Parameter
 from queensweep.sweeps import BadInput, grammar
-from queensweep.sweeps.seeds import Seeds, parse_seeds
+from queensweep.sweeps.seeds import Seeds, count_seeds, parse_seeds
 
 COUNT = Parameter("population", int, 1, low=0, optional=True)
 RATE = Parameter("rate", float, 0.5, low=0, high=1000)
@@ -23,7 +23,7 @@ def values(raw, parameter=COUNT, n=8):
 
 
 def seeds(raw):
-    return parse_seeds(grammar.Given(raw, "here")).first(1000).tolist()
+    return Seeds.spanning(parse_seeds(grammar.Given(raw, "here"))).first(1000).tolist()
 
 
 @pytest.mark.parametrize(
@@ -142,7 +142,7 @@ def test_a_number_counts_seeds_and_anything_else_names_them():
     assert seeds(3) == seeds("3") == seeds("0..2") == seeds(range(3)) == [0, 1, 2]
     assert seeds([3]) == seeds("3..3") == [3]
     assert seeds("7, 1..2, 10..14:2") == [1, 2, 7, 10, 12, 14]
-    assert len(parse_seeds(grammar.Given(range(10**9), ""))) == 10**9
+    assert parse_seeds(grammar.Given(range(10**9), "")) == [(0, 10**9)]
     for raw in (0, -1, "1,000", "2e9", "4n", "0..1e9:2"):
         with pytest.raises(BadInput):
             seeds(raw)
@@ -156,3 +156,11 @@ def test_seed_sets_behave_as_sets(one, other, count, start):
         assert len(found) == len(expected)
     assert a.first(count, start).tolist() == sorted(seed for seed in one if seed >= start)[:count]
     assert a.holds(np.arange(42)).tolist() == [seed in one for seed in range(42)]
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 15)), min_size=1))
+def test_seeds_that_are_named_twice_count_once(spans):
+    intervals = [(first, first + size) for first, size in spans]
+    every = sorted({seed for interval in intervals for seed in range(*interval)})
+    assert count_seeds(intervals) == len(every)
+    assert Seeds.spanning(intervals).first(100).tolist() == every

@@ -7,7 +7,7 @@ from commands import ROOT, queensweep
 from PIL import Image
 
 from queensweep import solvers, sweeps
-from queensweep.sweeps.blocks import Overrides
+from queensweep.sweeps.plan import make_plan
 from queensweep.sweeps.single import Single
 
 OWN = f"{ROOT / 'examples' / 'climb.py'}:climb"
@@ -61,7 +61,7 @@ def test_files_show_the_board_and_mark_attacks(tmp_path):
 
 
 def test_an_animation_replays_the_run(tmp_path):
-    single = Single.of(sweeps.Sweep(solver="steepest", n=10), Overrides(), 2)
+    single = Single.of(make_plan(sweeps.Sweep(solver="steepest", n=10)), 2)
     run = single.run()
     frames = list(single.replay(run))
     assert (frames[0][0], frames[-1][0]) == (0, run.iterations)
