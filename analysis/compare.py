@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from .estimates import ALPHA, Estimate, ert_interval, ert_ratio, wilson
+from .estimates import ALPHA, Estimate, Totals, ert_interval, ert_ratio, wilson
+from .groups import blocks
 from .samples import Sample, dot, stack
 
 LEADER, BEHIND, UNCLEAR, UNSOLVED = "leader", "behind", "no clear difference", "nothing solved"
@@ -25,22 +26,28 @@ def common_cutoff(samples: Sequence[Sample]) -> float:
     return min(sample.observed for sample in samples)
 
 
-def _influence(sample: Sample) -> np.ndarray:
-    """Each run's share of the error in log ERT."""
-    totals = sample.totals
-    if not (totals.solved and totals.effort):
-        return np.zeros(len(sample))
-    return sample.effort / totals.effort - sample.solved / totals.solved
+def _influence(runs: Sample, totals: Totals) -> np.ndarray:
+    """For some runs of a sample with these totals, each one's share of the error in log ERT."""
+    return runs.effort / totals.effort - runs.solved / totals.solved
+
+
+def _covariance(first: Sample, second: Sample) -> float:
+    """Of two samples' log ERTs, from the seeds that they share."""
+    if not all(totals.solved and totals.effort for totals in (first.totals, second.totals)):
+        return 0.0
+    here, there = first.shared(second)
+    ours, theirs, size = first.take(here), second.take(there), max(len(first), len(second), 2)
+    products = (
+        dot(_influence(ours.take(rows), first.totals), _influence(theirs.take(rows), second.totals))
+        for rows in blocks(len(ours))
+    )
+    return sum(products) * size / (size - 1)
 
 
 def model_ratios(samples: Sequence[Sample], reference: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
     """Each sample's ERT over the reference's, and the F test's p-value, both corrected for `tests`."""
-    influence, covariances = _influence(reference) if samples else np.zeros(0), []
-    for sample in samples:
-        here, there = sample.shared(reference)
-        size = max(len(sample), len(reference), 2)
-        covariances.append(dot(_influence(sample)[here], influence[there]) * size / (size - 1))
-    return ert_ratio(stack(samples), reference.totals, np.array(covariances), tests)
+    covariances = np.array([_covariance(sample, reference) for sample in samples])
+    return ert_ratio(stack(samples), reference.totals, covariances, tests)
 
 
 def _paired(first: Sample, second: Sample) -> tuple[Sample, Sample]:
@@ -120,7 +127,7 @@ class Duels(NamedTuple):
 
 def duels(samples: Sequence[Sample], rival: Sample) -> Duels:
     """Two unsolved runs tie, whatever they spent."""
-    rival_efforts, counts = rival.to_solve(), []
+    rival_efforts, counts = rival.to_solve() if samples else np.zeros(0), []
     for sample in samples:
         here, there = sample.shared(rival)
         ours, theirs = sample.to_solve()[here], rival_efforts[there]

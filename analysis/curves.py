@@ -23,7 +23,7 @@ def solved_within(
     solved = np.empty((len(indices), len(efforts)))
     for row, index in enumerate(indices):
         sample = samples[index]
-        counts = np.searchsorted(np.sort(sample.effort[sample.solved]), efforts, side="right")
+        counts = np.searchsorted(sample.successes(), efforts, side="right")
         solved[row] = np.where(efforts <= sample.observed, counts, np.nan)
     rows = np.repeat(np.array(indices, int), len(efforts))
     shares = wilson(solved.ravel(), samples.sizes[rows]).columns("share")

@@ -14,7 +14,7 @@ COLUMNS = [*IDENTITY, "unit", "cutoff", "ert", "ert_restarted", "gain", "gain_lo
 
 def _best_cutoff(sample: Sample) -> float:
     """The cutoff with the least ERT, or infinity if none beats the runs' own budget."""
-    solved = np.sort(sample.effort[sample.solved])[LEAST_SOLVED - 1 :]
+    solved = sample.successes()[LEAST_SOLVED - 1 :]
     solved = solved[(solved > 0) & (solved <= sample.observed)]
     if not len(solved):
         return np.inf

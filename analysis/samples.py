@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from .estimates import Estimate, Numbers, Totals, ert_interval, quantile_ranks
+from .groups import blocks, bounds_of, count_groups, grouped_blocks, reduce_groups
 
 LETTER_SHARES = (0.025, 0.1, 0.25, 0.5, 0.75, 0.9, 0.975)
 
@@ -41,7 +42,13 @@ class Sample:
     @property
     def first_success(self) -> float:
         """The least effort, above 0, of a solved run."""
-        return float(np.where(self.solved & (self.effort > 0), self.effort, np.inf).min(initial=np.inf))
+        return float(self.effort.compress(self.solved & (self.effort > 0)).min(initial=np.inf))
+
+    def successes(self) -> np.ndarray:
+        """The efforts of the solved runs, ascending."""
+        efforts = self.effort.compress(self.solved)
+        efforts.sort()
+        return efforts
 
     def to_solve(self) -> np.ndarray:
         """The effort to a solution: infinite for an unsolved run."""
@@ -49,11 +56,12 @@ class Sample:
 
     @cached_property
     def totals(self) -> Totals:
-        effort, solved = self.effort, self.solved.astype(float)
-        squares = effort - effort.sum() / max(len(self), 1)
-        squares *= squares
-        products = (dot(solved, solved), dot(effort, effort), dot(solved, effort), dot(squares, squares))
-        return Totals(np.int64(len(self)), solved.sum(), effort.sum(), *products)
+        total, sums = self.effort.sum(), np.zeros(5)
+        for rows in blocks(len(self)):
+            effort, solved = self.effort[rows], self.solved[rows].astype(float)
+            squares = np.square(effort - total / len(self))
+            sums += solved.sum(), dot(solved, solved), dot(effort, effort), dot(solved, effort), dot(squares, squares)
+        return Totals(np.int64(len(self)), sums[0], total, *sums[1:])
 
     def shared(self, other: "Sample") -> tuple[slice | np.ndarray, slice | np.ndarray]:
         """Where the seeds that both have stand in this sample, and in the other."""
@@ -65,17 +73,19 @@ class Sample:
 
     def ert_at(self, cutoffs: np.ndarray) -> np.ndarray:
         """The ERT with the runs cut at each of `cutoffs`, which ascend."""
-        solved, spent = _within(self.effort[self.solved], cutoffs)
-        spent += _within(self.effort[~self.solved], cutoffs)[1]
+        solved, spent = np.zeros((2, len(cutoffs)))
+        for rows in blocks(len(self)):
+            block = self.take(rows)
+            solved += np.searchsorted(block.successes(), cutoffs, side="right")
+            spent += _spent_within(np.sort(block.effort), cutoffs)
         return np.divide(spent, solved, out=np.full(len(cutoffs), np.inf), where=solved > 0)
 
 
-def _within(efforts: np.ndarray, cutoffs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How many runs end within each cutoff, and what all of them have spent by then. Sorts `efforts` in place."""
-    efforts.sort()
+def _spent_within(efforts: np.ndarray, cutoffs: np.ndarray) -> np.ndarray:
+    """What runs with these efforts, which ascend, have spent in all by each cutoff."""
     ended = np.searchsorted(efforts, cutoffs, side="right")
     spent = np.cumsum(reduce_groups(np.add, efforts[: ended[-1]], np.append(0, ended), 0.0))
-    return ended, spent + (len(efforts) - ended) * cutoffs
+    return spent + (len(efforts) - ended) * cutoffs
 
 
 def dot(first: np.ndarray, second: np.ndarray) -> np.float64:
@@ -87,23 +97,15 @@ def stack(samples: Sequence[Sample]) -> Totals:
     return Totals(*np.array([sample.totals for sample in samples], dtype=float).reshape(-1, len(Totals._fields)).T)
 
 
-def reduce_groups(operation: np.ufunc, values: np.ndarray, bounds: np.ndarray, empty: float) -> np.ndarray:
-    """Reduce each `values[bounds[i]:bounds[i + 1]]`; `reduceat` alone misreads an empty group."""
-    filled = np.diff(bounds) > 0
-    result = np.full(len(filled), empty)
-    result[filled] = operation.reduceat(values, bounds[:-1][filled], dtype=result.dtype)
-    return result
-
-
-def _moments(values: np.ndarray, bounds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each group's sum, sum of squares, and sum of fourth powers about its mean, with one array to work in."""
-    total, sizes = reduce_groups(np.add, values, bounds, 0.0), np.diff(bounds)
-    work = np.repeat(total / np.maximum(sizes, 1), sizes)
-    work -= values
-    work *= work
-    work *= work
-    fourth_powers = reduce_groups(np.add, work, bounds, 0.0)
-    return total, reduce_groups(np.add, np.square(values, out=work), bounds, 0.0), fourth_powers
+def _totals(effort: np.ndarray, solved: np.ndarray, bounds: np.ndarray) -> Totals:
+    sizes, count = np.diff(bounds), count_groups(solved, bounds).astype(float)
+    total = reduce_groups(np.add, effort, bounds, 0.0)
+    means, sums = total / np.maximum(sizes, 1), np.zeros((3, len(sizes)))
+    for groups, rows, within in grouped_blocks(bounds):
+        deviations = effort[rows] - np.repeat(means[groups], np.diff(within))
+        terms = np.square(effort[rows]), effort[rows] * solved[rows], np.square(np.square(deviations))
+        sums[:, groups] += [reduce_groups(np.add, term, within, 0.0) for term in terms]
+    return Totals(sizes, count, total, count, *sums)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,16 +130,14 @@ class Samples:
 
     @cached_property
     def totals(self) -> Totals:
-        solved = reduce_groups(np.add, self.solved, self.bounds, 0.0)
-        effort, squares, fourth_powers = _moments(self.effort, self.bounds)
-        solved_effort = reduce_groups(np.add, self.effort * self.solved, self.bounds, 0.0)
-        return Totals(self.sizes, solved, effort, solved, squares, solved_effort, fourth_powers)
+        return _totals(self.effort, self.solved, self.bounds)
 
     def mean_solved(self) -> Estimate:
         """The mean effort of the solved runs: the ERT of samples that hold nothing else."""
-        solved = self.totals.solved
-        effort, squares, fourth_powers = _moments(self.effort[self.solved], np.append(0, np.cumsum(solved, dtype=int)))
-        return ert_interval(Totals(solved, solved, effort, solved, squares, effort, fourth_powers))
+        if self.solved.all():
+            return ert_interval(self.totals)
+        effort = self.effort.compress(self.solved)
+        return ert_interval(_totals(effort, np.ones(len(effort), bool), bounds_of(self.totals.solved)))
 
     @cached_property
     def letter_values(self) -> dict[float, Estimate]:
@@ -146,16 +146,16 @@ class Samples:
 
     def quantiles(self, shares: Sequence[float]) -> list[Estimate]:
         """For each share, the least effort that solved that share of all runs; NaN where it was not reached."""
-        ordered = np.append(self.effort, np.inf)
-        ordered[:-1][~self.solved] = np.inf
-        for start, stop in pairwise(self.bounds.tolist()):
+        ordered, bounds = self.effort.compress(self.solved), bounds_of(self.totals.solved)
+        for start, stop in pairwise(bounds.tolist()):
             ordered[start:stop].sort()
         sizes, inverse = np.unique(self.sizes, return_inverse=True)
 
         def at(ranks: Numbers) -> np.ndarray:
             rank = ranks[inverse]
-            found = ordered[np.where((rank >= 1) & (rank <= self.sizes), self.bounds[:-1] + rank - 1, -1)]
-            return np.where(self.sizes == 0, np.nan, np.where(rank < 1, 0.0, found))
+            found, reached = np.where(rank < 1, 0.0, np.inf), (rank >= 1) & (rank <= self.totals.solved)
+            found[reached] = ordered[(bounds[:-1] + rank - 1)[reached]]
+            return np.where(self.sizes == 0, np.nan, found)
 
         estimates = []
         for share in shares:

@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from .display import BUDGETS
-from .samples import Samples, reduce_groups
+from .groups import Stretches, bounds_of, count_groups, reduce_groups, stretch_starts
+from .samples import Samples
 from .series import Configuration, Series, find_series, value_order
 
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
 IDENTITY = ("config", "solver", "label", "n")
-COLUMNS = ("config", "solver", "version", "n", "params", "seed", "status", "machine", *UNITS)
+RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
+COLUMNS = (*Configuration._fields, *RUN_COLUMNS[1:])
 
 
 def encode(column: Any) -> tuple[np.ndarray, list[str]]:
@@ -34,7 +36,7 @@ def waiting_rows(runs: pd.DataFrame) -> np.ndarray:
 def status_codes(runs: pd.DataFrame) -> np.ndarray:
     codes, names = encode(runs["status"])
     status = np.array([STATUSES.index(name) if name in STATUSES else -1 for name in [*names, ""]], np.int8)[codes]
-    if (status < 0).any():
+    if status.min(initial=0) < 0:
         unknown = runs["status"].iloc[int(status.argmin())]
         raise ValueError(f"a run has the status {unknown!r}; it must be one of {', '.join(STATUSES)}")
     return status
@@ -45,23 +47,40 @@ def read_params(text: str) -> dict[str, Any]:
     return {key: json.dumps(value) if isinstance(value, list | dict) else value for key, value in params.items()}
 
 
+def _read_configurations(rows: pd.DataFrame) -> list[Configuration]:
+    columns = (rows[name].tolist() for name in Configuration._fields)
+    return [
+        Configuration(str(config), str(solver), str(version), int(n), read_params(params))
+        for config, solver, version, n, params in zip(*columns, strict=True)
+    ]
+
+
 class Study:
     """Runs, grouped. Every function that takes `runs` also takes a Study, and then shares the grouping.
 
-    A configuration's *index* is its place in `configurations`, and its row in the summary.
+    A configuration's *index* is its place in `configurations`, and its row in the summary. `described` spares a large
+    frame the columns that only say what each configuration is.
     """
 
-    def __init__(self, runs: pd.DataFrame) -> None:
+    def __init__(self, runs: pd.DataFrame, described: Iterable[Configuration] | None = None) -> None:
+        needed = COLUMNS if described is None else RUN_COLUMNS
         if runs.empty:
-            runs = runs.reindex(columns=list(COLUMNS))
-        if absent := [column for column in COLUMNS if column not in runs]:
+            runs = runs.reindex(columns=list(needed))
+        if absent := [column for column in needed if column not in runs]:
             raise ValueError(f"the runs lack the columns {', '.join(absent)}")
         self.runs = runs
         self.memory: dict[Any, Any] = {}
         self._samples: dict[str, Samples] = {}
 
-        codes, names = encode(runs["config"])
-        self.series = find_series(self._read_configurations(codes, len(names)))
+        (codes, names), seeds, waits = encode(runs["config"]), runs["seed"].to_numpy(), waiting_rows(runs)
+        starts = stretch_starts(seeds, codes, waits)
+        present, firsts = np.unique(codes[starts], return_index=True)
+        if described is None:
+            found = _read_configurations(runs.iloc[starts[firsts]])
+        else:
+            by_id = {configuration.config: configuration for configuration in described}
+            found = [by_id[names[code]] for code in present]
+        self.series = find_series(found)
         homes: dict[str, tuple[Configuration, Series]] = {}
         for series in self.series:
             for member in series.members:
@@ -70,56 +89,49 @@ class Study:
         self.homes = [series for _, series in homes.values()]  # the series that names each configuration
         self.index = {config: index for index, config in enumerate(homes)}
 
-        groups = np.array([self.index.get(name, 0) for name in names], np.min_scalar_type(len(homes)))[codes]
-        waits = waiting_rows(runs)
-        self.waiting = np.bincount(groups[waits], minlength=len(homes))
-        groups[waits] = len(homes)  # sorts last, and is then cut off
-        self.bounds = np.concatenate([[0], np.cumsum(np.bincount(groups, minlength=len(homes))[: len(homes)])])
-        self._order = np.argsort(groups, kind="stable")[: self.bounds[-1]]
-        self.seed = runs["seed"].to_numpy()[self._order]
-        self._sort_seeds()
-        self.status = status_codes(runs)[self._order]
+        groups = np.array([self.index.get(name, 0) for name in names], np.int64)[codes[starts]]
+        lengths, waits = np.diff(starts, append=len(runs)), waits[starts]
+        self.waiting = np.bincount(groups, lengths * waits, len(homes)).astype(np.int64)
+        self.bounds = bounds_of(np.bincount(groups, lengths * ~waits, len(homes)))
+        order = np.lexsort((seeds[starts], groups))
+        order = order[~waits[order]]
+        groups, starts, lengths = groups[order], starts[order], lengths[order]
+        for index in groups[1:][(np.diff(groups) == 0) & (np.diff(seeds[starts].astype(np.int64)) < lengths[:-1])][:1]:
+            raise ValueError(f"configuration {self.configurations[index].config} has a seed more than once")
+        self._counted = Stretches(starts, lengths)
+        self.seed = self._counted.of(seeds)
+        self.status = self._counted.of(status_codes(runs))
         self._solved = self.status == SOLVED
 
     @staticmethod
     def of(runs: "Runs") -> "Study":
         return runs if isinstance(runs, Study) else Study(runs)
 
-    def _read_configurations(self, codes: np.ndarray, count: int) -> list[Configuration]:
-        rows = np.full(count, -1)
-        rows[codes] = np.arange(len(codes))
-        columns = (self.runs[name].iloc[rows[rows >= 0]].tolist() for name in Configuration._fields)
-        return [
-            Configuration(str(config), str(solver), str(version), int(n), read_params(params))
-            for config, solver, version, n, params in zip(*columns, strict=True)
-        ]
-
-    def _sort_seeds(self) -> None:
-        falls = np.zeros(len(self.seed) + 1, bool)
-        falls[1:-1] = self.seed[1:] <= self.seed[:-1]
-        falls[self.bounds] = False
-        for index in np.flatnonzero(reduce_groups(np.logical_or, falls[:-1], self.bounds, False)):
-            rows = slice(self.bounds[index], self.bounds[index + 1])
-            order = np.argsort(self.seed[rows], kind="stable")  # quick on batches that are each in order
-            self._order[rows], self.seed[rows] = self._order[rows][order], self.seed[rows][order]
-            if not np.diff(self.seed[rows]).all():
-                raise ValueError(f"configuration {self.configurations[index].config} has a seed more than once")
-
     def count(self, status: int) -> np.ndarray:
-        return reduce_groups(np.add, self.status == status, self.bounds, 0)
+        return count_groups(self.status == status, self.bounds)
+
+    @cached_property
+    def _machine_counts(self) -> tuple[np.ndarray, list[str], np.ndarray]:
+        """Each run's machine, their names, and how many runs of each configuration ended on each."""
+        codes, names = encode(self.runs["machine"])
+        codes, ended = self._counted.of(codes), self.status != FAILED
+        counts = [count_groups((codes == code) & ended, self.bounds) for code in range(len(names))]
+        return codes, names, np.array(counts).reshape(len(names), len(self.configurations)).T
+
+    @property
+    def every_machine(self) -> list[str]:
+        _, names, counts = self._machine_counts
+        return [name for name, ran in zip(names, counts.any(axis=0), strict=True) if ran]
 
     @cached_property
     def _timing(self) -> tuple[list[str], np.ndarray | None]:
         """The machine that times each configuration, and which rows count for it (None: all)."""
-        codes, names = encode(self.runs["machine"])
-        codes, failed = codes[self._order], self.status == FAILED
-        counts = [reduce_groups(np.add, (codes == code) & ~failed, self.bounds, 0) for code in range(len(names))]
-        if not counts:
+        codes, names, counts = self._machine_counts
+        if not names:
             return [""] * len(self.configurations), None
-        counts = np.stack(counts, axis=1)
         # Favour the sweep's main machine, so that times can be compared, unless it ran little of a configuration.
         chosen = np.argmax((5 * counts >= counts.max(axis=1, keepdims=True)) * counts.sum(axis=0), axis=1)
-        timed = (codes == np.repeat(chosen.astype(codes.dtype), np.diff(self.bounds))) | failed
+        timed = (codes == np.repeat(chosen.astype(codes.dtype), np.diff(self.bounds))) | (self.status == FAILED)
         return [names[code] for code in chosen], None if timed.all() else timed
 
     @property
@@ -134,10 +146,10 @@ class Study:
             timed = self._timing[1] if unit == "seconds" else None
             rows, bounds = slice(None), self.bounds
             if timed is not None:
-                rows, bounds = timed, np.concatenate([[0], np.cumsum(reduce_groups(np.add, timed, bounds, 0))])
-            effort = self.runs[unit].to_numpy()[self._order[rows]].astype(float, copy=False)
+                rows, bounds = timed, bounds_of(count_groups(timed, bounds))
+            effort = self._counted.of(self.runs[unit].to_numpy(), float)[rows]
             censored = (self.status[rows] == CAPPED) | (self.status[rows] == TIMEOUT)
-            observed = reduce_groups(np.minimum, np.where(censored, effort, np.inf), bounds, np.inf)
+            observed = reduce_groups(np.minimum, effort[censored], bounds_of(count_groups(censored, bounds)), np.inf)
             self._samples[unit] = Samples(self.seed[rows], effort, self._solved[rows], observed, bounds)
         return self._samples[unit]
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from . import display, escape
 from .estimates import ert_interval, wilson
-from .study import FAILED, SOLVED, STATUSES, UNITS, Runs, Study, encode, statistic, status_codes, waiting_rows
+from .study import FAILED, SOLVED, STATUSES, UNITS, Runs, Study, statistic
 
 QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
 
@@ -64,21 +64,16 @@ def _parameters(study: Study, taken: set[str]) -> dict[str, Any]:
 
 def notes(runs: Runs) -> list[str]:
     """What a reader of the summary must be told, as plain sentences."""
-    frame = runs.runs if isinstance(runs, Study) else runs
-    if frame.empty:
-        return []
-    waits = waiting_rows(frame)
-    failed = (status_codes(frame) == FAILED) & ~waits
-    codes, names = encode(frame["machine"])
-    machines = sorted(escape.terminal(names[code]) for code in pd.unique(codes[~waits & ~failed]) if code >= 0)
+    study = Study.of(runs)
+    machines = sorted(map(escape.terminal, study.every_machine))
 
     sentences = []
-    if waiting := int(waits.sum()):
+    if waiting := int(study.waiting.sum()):
         sentences.append(
             f"{display.count(waiting, 'finished run')} {'waits' if waiting == 1 else 'wait'} behind a pending seed, "
             "outside every statistic: short runs finish first, and would flatter the results."
         )
-    if failures := int(failed.sum()):
+    if failures := int(study.count(FAILED).sum()):
         sentences.append(
             f"{display.count(failures, 'run')} failed, and {'counts' if failures == 1 else 'count'} as unsolved."
         )

@@ -15,6 +15,7 @@ from . import results
 from .blocks import Overrides, as_toml
 from .engines.placement import Placement
 from .errors import BadInput, SweepError
+from .frames import to_frame
 from .notes import note
 from .plan import make_plan
 from .results import Results
@@ -168,4 +169,4 @@ def spread_frame(found: Results, solutions: bool = True) -> pd.DataFrame:
     rank = {c.id: k for k, c in enumerate(sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version)))}
     ranks = np.array([rank.get(config, 0) for config in ids], np.int64)[codes]
     table = table.take(np.lexsort((table["seed"].to_numpy(), ranks)))
-    return results.to_frame(spread(table, parameter_columns(found.requests), metric_names(table)))
+    return to_frame(spread(table, parameter_columns(found.requests), metric_names(table)))

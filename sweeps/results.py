@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..analysis.study import COLUMNS, Study
+from ..analysis import series
+from ..analysis.study import RUN_COLUMNS, Study
 from .errors import SweepError
+from .frames import joined, narrowed, to_frame
 from .plan import Configuration, Requests
 from .seeds import Seeds
 from .selection import select
@@ -19,8 +21,6 @@ from .store.fingerprint import fingerprints
 from .store.folder import Census, Folder, distinct_folders
 from .store.manifest import Entry
 
-LEAN = [name for name in schema.RUNS.names if name in COLUMNS]
-"""All that statistics need."""
 NOTHING_PENDING = np.iinfo(np.int64).max
 
 
@@ -62,12 +62,13 @@ class Results:
         """
         table = self.__dict__.pop("_table")
         if len(self.failed):
-            table = pa.concat_tables([table, schema.failures_as_runs(self.failed).select(table.column_names)])
-        return table.append_column("waiting", pa.array(self._waiting(table)))
+            table = joined([table, narrowed(schema.failures_as_runs(self.failed).select(table.column_names))])
+        return table.append_column("waiting", schema.booleans(self._waiting(table)))
 
     @cached_property
     def study(self) -> Study:
-        return Study(to_frame(self.take_rows()))
+        described = (series.Configuration(c.id, c.solver, c.version, c.n, c.values) for c in self.requests)
+        return Study(to_frame(self.take_rows()), described)
 
     def failures(self) -> pd.DataFrame:
         return to_frame(self.failed)
@@ -103,7 +104,7 @@ class Results:
 
     def _read_runs(self) -> tuple[pa.Table, dict[str, Seeds]]:
         several = len(self.folders) > 1
-        columns = schema.RUNS.names if self.whole else LEAN
+        columns = schema.RUNS.names if self.whole else list(RUN_COLUMNS)
         tables, stored, shared = [], {}, set()
         for k, folder in enumerate(self.folders):
             census = Census(folder)
@@ -113,13 +114,15 @@ class Results:
                 if several:
                     extra = {"fingerprint": fingerprints(table), "folder": np.full(len(table), k, np.int16)}
                     table = pa.table({name: table[name] for name in columns} | extra)
+                table = table if self.whole else narrowed(table)
                 codes, ids = schema.coded(table)
-                tables.append(keeping(table, np.array([config in self.asked for config in ids], bool)[codes]))
+                wanted = np.array([config in self.asked for config in ids], bool)
+                tables.append(table if wanted.all() else table.filter(wanted[codes]))
             for config, seeds in census.seeds().items():
                 if config in stored and stored[config] & seeds:
                     shared.add(config)
                 stored[config] = seeds | stored.get(config, Seeds())
-        table = pa.concat_tables(tables) if tables else schema.RUNS.empty_table().select(columns)
+        table = joined(tables) if tables else schema.RUNS.empty_table().select(columns)
         if any(stored[config] - seeds for config, seeds in self.asked.items() if config in stored):
             table = self._asked_rows(table)
         if shared:
@@ -162,21 +165,6 @@ def read(
 def read_just(folder: Folder, requests: Requests, whole: bool = False) -> Results:
     """The sweep last run in a folder, without whatever else the folder holds."""
     return Results([folder], folder.manifest().sweeps[-1:], requests, [], whole)
-
-
-def to_frame(table: pa.Table) -> pd.DataFrame:
-    """Text comes as categories in sorted order, so that equal tables make equal frames whatever their history."""
-    columns = dict(zip(table.column_names, table.columns, strict=True))
-    del table
-    frame = {}
-    for name in list(columns):  # one at a time, each freed as it goes if the caller kept no hold on it
-        frame[name] = column = columns.pop(name).to_pandas()
-        pa.default_memory_pool().release_unused()
-        if column.dtype == "category":
-            used = np.zeros(len(column.cat.categories) + 1, bool)  # the last is for -1, a missing value
-            used[column.array.codes] = True
-            frame[name] = column.cat.set_categories(column.cat.categories[used[:-1]].astype("str").sort_values())
-    return pd.DataFrame(frame, copy=False)
 
 
 def held_by(table: pa.Table, *sets: dict[str, Seeds]) -> np.ndarray:

@@ -67,10 +67,10 @@ def runs_table(rows: Rows) -> pa.Table:
         "seed": numbers["seeds"].astype(np.int64, copy=False),
         "machine": labels(np.zeros(len(n), np.int32), [rows.machine]),
         "status": labels(numbers["status"], STATUSES),
-        "solved": _booleans(solved),
+        "solved": booleans(solved),
         **{name: numbers[name].astype(np.int64, copy=False) for name in COUNTS},
         "seconds": numbers["seconds"],
-        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=_booleans(~has_board)),
+        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=booleans(~has_board)),
         "metrics": _metrics(rows.metrics, len(n)),
     }
     return pa.table(columns, schema=RUNS)
@@ -97,7 +97,7 @@ def failures_as_runs(failures: pa.Table) -> pa.Table:
     return pa.table(columns, schema=RUNS)
 
 
-def _booleans(values: NDArray[np.bool_]) -> pa.Array:
+def booleans(values: NDArray[np.bool_]) -> pa.Array:
     """Ten times quicker than `pa.array`, which sets one bit at a time."""
     return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
 
@@ -118,7 +118,7 @@ def _metrics(metrics: Mapping[str, NDArray[np.float64]], count: int) -> pa.Array
 
 def coded(table: pa.Table, column: str = "config") -> tuple[NDArray[np.int32], list[str]]:
     """A label column as a code per row, and the texts that the codes index."""
-    array = table[column].combine_chunks()
+    array = table[column].chunk(0) if table[column].num_chunks == 1 else table[column].combine_chunks()
     return array.indices.to_numpy(), array.dictionary.to_pylist()
 
 

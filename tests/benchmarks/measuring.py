@@ -1,5 +1,6 @@
 """What the benchmarks share: timing a command or a call, and printing a table."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -64,5 +65,7 @@ def row(*cells):
 
 def main(sections):
     """Run the sections named on the command line, or all."""
+    for package in ("analysis", "solvers", "sweeps"):  # as installing does, and did for what we are compared with
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=1)
     for name in sys.argv[1:] or sections:
         sections[name]()

@@ -44,6 +44,7 @@ def start():
         ("an unknown option", lambda: command("run", "--sedes", 5), light),
         ("an unknown solver", lambda: command("run", "--solver", "steep"), light),
         ("a value out of range", lambda: command("run", "--set", "population=0"), light),
+        ("a folder that is not there", lambda: command("summary", "nowhere"), light),
         ("1,000 short runs, `--no-report`", short_sweep, heavy),
     ]
     heading("Start-up, median of 9 turns", "command", "seconds", "against", "seconds", "ratio")

@@ -98,20 +98,21 @@ def mlrose():
 
 
 def tune():
-    with scratch() as home:
-        theirs = float(python(TUNE, home, env=head_environment(home)).output.split()[-1])
-    heading("Stored runs against Ray Tune, two cores", "Tune, trials/s", "runs", "flags", "seconds", "runs/s", "ratio")
-    for runs, flags in ((10**7, ""), (10**7, "--no-report"), (10**7, "--engine ray"), (3 * 10**7, "")):
+    def theirs():
+        with scratch() as home:
+            return float(python(TUNE, home, env=head_environment(home)).output.split()[-1])
+
+    def whole_command(runs, flags):
         with scratch() as out:
-            seconds = command("run", *ONE_CLIMB, "--seeds", runs, *flags.split(), "--workers", 2, "--out", out).seconds
-        row(
-            f"{theirs:.1f}",
-            f"{runs:,}",
-            flags,
-            f"{seconds:.1f}",
-            f"{runs / seconds:,.0f}",
-            f"{runs / seconds / theirs:,.0f}",
-        )
+            return command("run", *ONE_CLIMB, "--seeds", runs, *flags.split(), "--workers", 2, "--out", out).seconds
+
+    cases = [(10**6, ""), (10**7, ""), (3 * 10**7, ""), (10**8, ""), (10**7, "--no-report"), (10**7, "--engine ray")]
+    turns = np.array([[theirs(), *(whole_command(*case) for case in cases)] for _ in range(3)])
+    rates = turns[:, 0]
+    title = f"Stored runs against Ray Tune, at the best of {', '.join(f'{rate:.1f}' for rate in rates)} trials/s"
+    heading(title, "runs", "flags", "seconds", "runs/s", "ratio")
+    for (runs, flags), seconds in zip(cases, turns[:, 1:].min(axis=0), strict=True):
+        row(f"{runs:,}", flags, f"{seconds:.1f}", f"{runs / seconds:,.0f}", f"{runs / seconds / rates.max():,.0f}")
 
 
 if __name__ == "__main__":

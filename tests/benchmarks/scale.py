@@ -14,9 +14,9 @@ carry_out(make_plan(as_sweep(json.loads(sys.argv[1]))), Folder(sys.argv[2]), Pla
 """
 READ = """
 import sys, time, pandas, pyarrow.parquet
-from queensweep.sweeps.results import LEAN
+from queensweep.analysis.study import COLUMNS
 started = time.perf_counter()
-pyarrow.parquet.read_table(sys.argv[1], columns=LEAN, read_dictionary=LEAN).to_pandas()
+pyarrow.parquet.read_table(sys.argv[1], columns=list(COLUMNS), read_dictionary=COLUMNS).to_pandas()
 print(time.perf_counter() - started)
 """
 TEN = ["--solver", "row-climb,steepest", "--n", "8..12"]

@@ -1,0 +1,48 @@
+"""From Arrow tables to pandas frames, in as little memory as they allow."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+
+def narrowed(table: pa.Table) -> pa.Table:
+    """Whole numbers in the least type that holds them; `joined` takes any mix of such tables."""
+
+    def narrow(column: pa.ChunkedArray) -> pa.ChunkedArray:
+        if column.type != pa.int64():
+            return column
+        values = column.to_numpy()
+        kind = np.min_scalar_type(min(values.min(initial=0), ~values.max(initial=0)))
+        return column.cast(pa.from_numpy_dtype(kind), safe=False)
+
+    return pa.table([narrow(column) for column in table.columns], table.column_names)
+
+
+def joined(tables: list[pa.Table]) -> pa.Table:
+    return pa.concat_tables(tables, promote_options="permissive")
+
+
+def to_frame(table: pa.Table) -> pd.DataFrame:
+    """Text comes as categories in sorted order, so that equal tables make equal frames whatever their history."""
+    columns = dict(zip(table.column_names, table.columns, strict=True))
+    del table
+    frame = {}
+    for name in list(columns):  # one at a time, each freed as it goes if the caller kept no hold on it
+        column = columns.pop(name)
+        frame[name] = _categories(column) if pa.types.is_dictionary(column.type) else column.to_pandas()
+        del column
+        pa.default_memory_pool().release_unused()
+    return pd.DataFrame(frame, copy=False)
+
+
+def _categories(column: pa.ChunkedArray) -> pd.Categorical:
+    chunks = [(chunk.indices, chunk.dictionary.to_pylist()) for chunk in column.chunks]
+    used = {texts[code] for codes, texts in chunks for code in codes.unique().drop_null().to_pylist()}
+    places = {text: place for place, text in enumerate(sorted(used))}
+    kind = np.min_scalar_type(-len(places) - 2)
+    recoded = [
+        np.array([*(places.get(text, -1) for text in texts), -1], kind).take(codes.fill_null(-1).to_numpy())
+        for codes, texts in chunks
+    ]
+    codes = np.concatenate([np.zeros(0, kind), *recoded])
+    return pd.Categorical.from_codes(codes, pd.Index(places, dtype="str"), validate=False)
