@@ -52,11 +52,11 @@ def fewest_attacks(board: Board, ties: Ties, row: int) -> int:
 def gather_ties(board: Board, ties: Ties, row: int, attacks: int) -> int:
     """Make `ties` the row's columns with just so many attacks, and return how many they are."""
     columns, rising, falling = _lines(board, row, ties.last)
-    last_mask = sums_equal(columns, rising, falling, attacks) & ties.last_lanes
+    last_mask = sums_equal(columns, rising, falling, ties.last_lanes, attacks)
     count = 0
     for block in range(ties.last):
         columns, rising, falling = _lines(board, row, block)
-        mask = sums_equal(columns, rising, falling, attacks)
+        mask = sums_equal(columns, rising, falling, ALL_LANES, attacks)
         ties.masks[block], ties.before[block] = mask, count
         count += count_bits(mask)
     ties.masks[ties.last], ties.before[ties.last] = last_mask, count

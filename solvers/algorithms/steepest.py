@@ -6,7 +6,6 @@ from ..board import Board, attackers, move, new_board, start_scattered
 from ..draws import below
 from ..lazy import np
 from ..native import Cells, kernel
-from ..native.primitives import select
 from ..run import NO_LIMIT, Run, interrupted, record, restart, running
 from ..scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie
 from ..toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params
@@ -21,8 +20,10 @@ class Buffers(NamedTuple):
     ties: Ties
     changes: Cells
     """By row: the least that a move there adds to the cost."""
+    rows: Cells
+    """The rows that have a best move."""
     moves: Cells
-    """By row: how many moves add that."""
+    """For each of those: how many best moves it and the earlier ones have."""
 
 
 @kernel
@@ -47,14 +48,12 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
 @kernel
 def scan_moves(run: Run, buffers: Buffers) -> int:
     """The least that any move adds to the cost, if that is below 3. An interruption looks like a dead end."""
-    board, ties, changes, moves = buffers
+    board, ties, changes, _, _ = buffers
     least = NO_LIMIT
     for row in range(run.n):
         if interrupted(run, run.n):
             return NO_LIMIT
-        fewest = fewest_attacks(board, ties, row)
-        changes[row] = change = fewest - attackers(board, row)
-        moves[row] = gather_ties(board, ties, row, fewest)
+        changes[row] = change = fewest_attacks(board, ties, row) - attackers(board, row)
         least = min(least, change)
         run.evaluations += run.n - 1
     return least
@@ -63,16 +62,19 @@ def scan_moves(run: Run, buffers: Buffers) -> int:
 @kernel
 def draw_move(run: Run, buffers: Buffers, change: int) -> tuple[int, int]:
     """The row and column of any of the moves that add `change`, each as likely as the next."""
-    board, ties, changes, moves = buffers
-    total = 0
+    board, ties, changes, rows, moves = buffers
+    count = total = 0
     for row in range(run.n):
-        total += select(changes[row] == change, moves[row], 0)
-        moves[row] = total
+        rows[count] = row
+        count += changes[row] == change
+    for k in range(count):
+        total += gather_ties(board, ties, rows[k], attackers(board, rows[k]) + change)
+        moves[k] = total
     drawn, chosen = below(run, total), 0
-    for row in range(run.n):
-        chosen += moves[row] <= drawn
-    gather_ties(board, ties, chosen, attackers(board, chosen) + change)
-    return chosen, nth_tie(ties, moves[chosen] - 1 - drawn)
+    for k in range(count):
+        chosen += moves[k] <= drawn
+    gather_ties(board, ties, rows[chosen], attackers(board, rows[chosen]) + change)
+    return rows[chosen], nth_tie(ties, moves[chosen] - 1 - drawn)
 
 
 solver = CompiledSolver(
@@ -82,5 +84,5 @@ solver = CompiledSolver(
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
     search=search,
-    allocate=lambda n, params: Buffers(new_board(n), new_ties(n), np.zeros(n, np.int64), np.zeros(n, np.int64)),
+    allocate=lambda n, params: Buffers(new_board(n), new_ties(n), *np.zeros((3, n), np.int64)),
 )

@@ -2,7 +2,7 @@
 
 import operator
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -16,6 +16,8 @@ BIT: Any = ir.IntType(1)
 INDEX: Any = ir.IntType(32)
 WORD: Any = ir.IntType(64)
 DOUBLE_WORD: Any = ir.IntType(128)
+FEW_LANES = 16
+"""Enough for a small board, and much quicker to load and to reduce."""
 
 
 class CellsType(types.Type):
@@ -151,23 +153,35 @@ def nth_bit(context: Any, builder: Any, signature: Any, mask: Any, k: Any) -> An
     return builder.cttz(builder.load(rest), BIT(0))
 
 
-def add_lanes(context: Any, builder: Any, signature: Any, *arrays: Any) -> Any:
-    vector = ir.VectorType(context.get_data_type(signature.args[0].dtype), LANES)
-    a, b, c = (builder.load(builder.bitcast(cells, vector.as_pointer()), align=1) for cells in arrays)
-    return builder.add(builder.add(a, b), c)
+def on_sums(builder: Any, arrays: Sequence[Any], mask: Any, emit: Callable[[Any, Any], Any]) -> Any:
+    """The word that `emit` makes of the arrays' sum and the mask, as vectors: short ones where the mask allows."""
+    result = cgutils.alloca_once(builder, WORD)
+    with builder.if_else(builder.icmp_unsigned("<", mask, WORD(1 << FEW_LANES))) as branches:
+        for branch, lanes in zip(branches, (FEW_LANES, LANES), strict=True):
+            with branch:
+                vector = ir.VectorType(arrays[0].type.pointee, lanes)
+                a, b, c = (builder.load(builder.bitcast(cells, vector.as_pointer()), align=1) for cells in arrays)
+                chosen = builder.bitcast(builder.trunc(mask, ir.IntType(lanes)), ir.VectorType(BIT, lanes))
+                builder.store(builder.zext(emit(builder.add(builder.add(a, b), c), chosen), WORD), result)
+    return builder.load(result)
 
 
-@lowers(primitives.least_sum, lambda a, b, c, mask: types.int64, CellsType, CellsType, CellsType, types.Integer)
+@lowers(primitives.least_sum, lambda a, b, c, mask: types.int64, *[CellsType] * 3, types.Integer)
 def least_sum(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any) -> Any:
-    sums = add_lanes(context, builder, signature, a, b, c)
-    cell = sums.type.element
-    kept = builder.select(builder.bitcast(mask, ir.VectorType(BIT, LANES)), sums, sums.type([-1] * LANES))
-    return builder.zext(call_llvm(builder, f"vector.reduce.umin.v{LANES}{cell}", cell, kept), WORD)
+    def least(sums: Any, chosen: Any) -> Any:
+        cell, lanes = sums.type.element, sums.type.count
+        kept = builder.select(chosen, sums, sums.type([-1] * lanes))
+        return call_llvm(builder, f"vector.reduce.umin.v{lanes}{cell}", cell, kept)
+
+    return on_sums(builder, (a, b, c), mask, least)
 
 
-@lowers(primitives.sums_equal, lambda a, b, c, value: types.int64, CellsType, CellsType, CellsType, types.Integer)
-def sums_equal(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, value: Any) -> Any:
-    sums = add_lanes(context, builder, signature, a, b, c)
-    first = builder.insert_element(sums.type(None), builder.trunc(value, sums.type.element), INDEX(0))
-    everywhere = builder.shuffle_vector(first, first, ir.VectorType(INDEX, LANES)(None))
-    return builder.bitcast(builder.icmp_unsigned("==", sums, everywhere), WORD)
+@lowers(primitives.sums_equal, lambda a, b, c, mask, value: types.int64, *[CellsType] * 3, *[types.Integer] * 2)
+def sums_equal(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any, value: Any) -> Any:
+    def equal(sums: Any, chosen: Any) -> Any:
+        lanes = sums.type.count
+        first = builder.insert_element(sums.type(None), builder.trunc(value, sums.type.element), INDEX(0))
+        everywhere = builder.shuffle_vector(first, first, ir.VectorType(INDEX, lanes)(None))
+        return builder.bitcast(builder.and_(builder.icmp_unsigned("==", sums, everywhere), chosen), ir.IntType(lanes))
+
+    return on_sums(builder, (a, b, c), mask, equal)

@@ -71,6 +71,6 @@ def least_sum(a: Cells, b: Cells, c: Cells, mask: int) -> int:
     return min((int(sums[lane]) for lane in range(LANES) if mask >> lane & 1), default=np.iinfo(a.dtype).max)
 
 
-def sums_equal(a: Cells, b: Cells, c: Cells, value: int) -> int:
-    """The mask of the lanes in which a[i] + b[i] + c[i] is `value`."""
-    return int(np.packbits((a + b + c)[:LANES] == value, bitorder="little").view("<i8")[0])
+def sums_equal(a: Cells, b: Cells, c: Cells, mask: int, value: int) -> int:
+    """Those lanes of `mask` in which a[i] + b[i] + c[i] is `value`."""
+    return mask & int(np.packbits((a + b + c)[:LANES] == value, bitorder="little").view("<i8")[0])

@@ -27,7 +27,7 @@ EXAMPLE = Path(__file__).parents[2] / "examples" / "compiled_solver.py"
 @native.kernel
 def use_primitives(a, b, c, mask, k, out):
     out[0] = primitives.least_sum(a, b, c, mask)
-    out[1] = primitives.sums_equal(a, b, c, k)
+    out[1] = primitives.sums_equal(a, b, c, mask, k)
     out[2] = primitives.count_bits(mask)
     out[3] = primitives.nth_bit(mask, k)
     out[4] = primitives.select(primitives.rarely(k > 9), mask, k)
@@ -36,7 +36,7 @@ def use_primitives(a, b, c, mask, k, out):
 
 
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32])
-@given(st.integers(0, 999), st.integers(-(2**63), 2**63 - 1), st.integers(0, 63))
+@given(st.integers(0, 999), st.integers(-(2**63), 2**63 - 1) | st.integers(0, 2**17), st.integers(0, 63))
 def test_primitives_compile_to_their_python_meaning(dtype, seed, mask, k):
     cells = np.random.default_rng(seed).integers(0, 20, (3, primitives.LANES)).astype(dtype)
     compiled, plain = np.zeros((2, 7), np.int64)
