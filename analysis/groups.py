@@ -23,7 +23,7 @@ class Stretches:
         if lengths.sum() > LONG_STRETCH * len(lengths):
             self._rows = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
         else:
-            self._rows = [np.repeat(starts - bounds_of(lengths)[:-1], lengths) + np.arange(lengths.sum())]
+            self._rows = [rows_of(starts, lengths)]
 
     def of(self, column: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
         return np.concatenate([column[rows] for rows in self._rows], dtype=dtype, casting="unsafe")
@@ -37,6 +37,10 @@ def stretch_starts(seeds: np.ndarray, *alike: np.ndarray) -> np.ndarray:
         changes = (np.diff(column[pairs]) != 0 for column in alike)
         begins[1:][rows] = np.logical_or.reduce([np.diff(seeds[pairs].astype(np.int64)) != 1, *changes])
     return np.flatnonzero(begins)
+
+
+def rows_of(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return np.repeat(starts - bounds_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
 
 
 def bounds_of(sizes: np.ndarray) -> np.ndarray:

@@ -121,7 +121,7 @@ class Study:
     @property
     def every_machine(self) -> list[str]:
         _, names, counts = self._machine_counts
-        return [name for name, ran in zip(names, counts.any(axis=0), strict=True) if ran]
+        return [name for name, ran in zip(names, counts.T, strict=True) if ran.any()]
 
     @cached_property
     def _timing(self) -> tuple[list[str], np.ndarray | None]:

@@ -6,8 +6,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from .. import analysis, solvers
 from ..analysis import display
@@ -15,7 +15,7 @@ from . import results
 from .blocks import Overrides, as_toml
 from .engines.placement import Placement
 from .errors import BadInput, SweepError
-from .frames import to_frame
+from .frames import in_order, to_frame
 from .notes import note
 from .plan import make_plan
 from .results import Results
@@ -164,9 +164,9 @@ def _own_counts(found: Results) -> list[str]:
 
 
 def spread_frame(found: Results, solutions: bool = True) -> pd.DataFrame:
-    table = found.take_rows().drop_columns([] if solutions else ["solution"])
-    codes, ids = schema.coded(table)
-    rank = {c.id: k for k, c in enumerate(sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version)))}
-    ranks = np.array([rank.get(config, 0) for config in ids], np.int64)[codes]
-    table = table.take(np.lexsort((table["seed"].to_numpy(), ranks)))
-    return to_frame(spread(table, parameter_columns(found.requests), metric_names(table)))
+    def spread_rows() -> pa.Table:
+        table = found.take_rows().drop_columns([] if solutions else ["solution"])
+        return spread(table, parameter_columns(found.requests), metric_names(table))
+
+    configs = [c.id for c in sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version))]
+    return to_frame(in_order(spread_rows(), configs))  # with no table kept here, each column is freed once converted

@@ -1,8 +1,13 @@
 """From Arrow tables to pandas frames, in as little memory as they allow."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+from ..analysis.groups import rows_of, stretch_starts
+from .store import schema
 
 
 def narrowed(table: pa.Table) -> pa.Table:
@@ -20,6 +25,17 @@ def narrowed(table: pa.Table) -> pa.Table:
 
 def joined(tables: list[pa.Table]) -> pa.Table:
     return pa.concat_tables(tables, promote_options="permissive")
+
+
+def in_order(table: pa.Table, configs: Sequence[str]) -> pa.Table:
+    """By configuration, as in `configs`, and then by seed."""
+    (codes, ids), seeds = schema.coded(table), table["seed"].to_numpy()
+    starts, rank = stretch_starts(seeds, codes), {config: place for place, config in enumerate(configs)}
+    order = np.lexsort((seeds[starts], np.array([rank.get(config, 0) for config in ids], np.int64)[codes[starts]]))
+    starts, lengths = starts[order], np.diff(starts, append=len(table))[order]
+    if 0 < 10 * len(starts) ** 2 < len(table):  # slices copy nothing, but each may list every configuration's id
+        return pa.concat_tables(map(table.slice, starts, lengths))
+    return table.take(rows_of(starts, lengths))
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:

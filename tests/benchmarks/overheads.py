@@ -24,7 +24,7 @@ from queensweep.sweeps.sweep import as_sweep
 SECONDS = 64
 TURNS = 2
 WORKLOADS = {
-    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 14, "seeds": round(200_000 * scale)}],
+    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 15, "seeds": round(200_000 * scale)}],
     "0.3 µs runs mixed with runs of up to a second": lambda scale: [
         {"name": "steepest", "n": 8, "max_restarts": 0, "seeds": round(50_000 * scale)},
         {"name": "random-search", "n": 18, "max_iterations": 2e7, "seeds": max(1, round(5 * scale))},
@@ -75,14 +75,21 @@ def swept(plan, engine):
 
 
 def engines():
-    heading("A sweep's throughput on two workers", "work", "runs", "bare kernels, s", "local", "Ray")
+    heading("A sweep's throughput on two workers", "work", "runs", "µs each", "bare kernels, s", "local", "Ray")
     for name, blocks in WORKLOADS.items():
         pilot = make_plan(as_sweep({"solver": blocks(4)}))
         plan = make_plan(as_sweep({"solver": blocks(4 * SECONDS / min(bare(pilot), bare(pilot)))}))
         turns = [(bare(plan), swept(plan, "local"), swept(plan, "ray")) for _ in range(TURNS)]
         kernels, local, ray = np.min(turns, axis=0)
         runs = sum(map(len, plan.requests.values()))
-        row(name, f"{runs:,}", f"{kernels:.1f}", f"{kernels / local:.1%}", f"{kernels / ray:.1%}")
+        row(
+            name,
+            f"{runs:,}",
+            f"{2e6 * kernels / runs:.1f}",
+            f"{kernels:.1f}",
+            f"{kernels / local:.1%}",
+            f"{kernels / ray:.1%}",
+        )
 
 
 def intake():

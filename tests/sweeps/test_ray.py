@@ -68,6 +68,7 @@ def cluster(running_cluster):
     yield running_cluster
     for node in running_cluster("nodes"):
         running_cluster("kill", node)
+    wait_until(lambda: not running_cluster("demand"))  # it is reported late, and the next test must not see it
 
 
 def test_a_local_ray_is_silent_on_loopback_and_gone_afterwards(tmp_path, local):
@@ -130,7 +131,7 @@ def test_a_killed_node_costs_nothing_and_no_node_needs_the_solvers_file(tmp_path
     queensweep(*flags, "--out", tmp_path / "local")
     gate.touch()
     process = start(*flags, "--address", cluster.address, "--out", tmp_path / "out", env=cluster.env)
-    wait_until(lambda: cluster("demand"))
+    wait_until((tmp_path / "out" / "manifest.json").exists)  # by now the solver's file has been read
     source.unlink()
     doomed = cluster("add", {})
     wait_until((tmp_path / "gate.reached").exists)
