@@ -30,6 +30,8 @@ QUIET = {
     "RAY_memory_monitor_refresh_ms": "1000",
 }
 """Less of the bookkeeping that a Ray of one node, with no dashboard, has no use for: it takes the workers' cores."""
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
+"""Has glibc keep a batch's arrays for the next batch, instead of asking the system for fresh pages each time."""
 
 
 def head_environment(home: Path) -> dict[str, str]:
@@ -46,7 +48,7 @@ def head_environment(home: Path) -> dict[str, str]:
 def start_local(workers: int, scratch: Path) -> dict[str, str]:
     """Returns the variables that give workers the real home back."""
     real_home = dict.fromkeys(HOME, str(Path.home()))
-    os.environ.update(QUIET | head_environment(scratch))
+    os.environ.update(QUIET | KEEP_MEMORY | head_environment(scratch))
     import ray
 
     ray.init(

@@ -24,7 +24,7 @@ from queensweep.sweeps.sweep import as_sweep
 SECONDS = 64
 TURNS = 2
 WORKLOADS = {
-    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 15, "seeds": round(200_000 * scale)}],
+    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 16, "seeds": round(200_000 * scale)}],
     "0.3 µs runs mixed with runs of up to a second": lambda scale: [
         {"name": "steepest", "n": 8, "max_restarts": 0, "seeds": round(50_000 * scale)},
         {"name": "random-search", "n": 18, "max_iterations": 2e7, "seeds": max(1, round(5 * scale))},
