@@ -20,7 +20,7 @@ import cloudpickle
 from ..errors import BadInput, suggest
 from .fingerprint import Fingerprint, is_library, portable
 from .signature import name_of, place_of
-from .snapshot import PRELOADED, Snapshot, remember_source
+from .snapshot import PRELOADED, Snapshot, is_users, remember_source, stand_in
 
 DIGEST = "QUEENSWEEP_PROGRAM"
 """The environment variable that is set in a worker, and in no other process of ours."""
@@ -42,6 +42,8 @@ class Program:
     fingerprint: str = ""
     sources: dict[str, str] = field(default_factory=dict)
     """The text of the object's files and notebook cells, for tracebacks."""
+    homes: dict[str, str] = field(default_factory=dict)
+    """The files of the modules that the object's code came from, and that the snapshot lacks, by name."""
 
     def digest(self) -> str:
         parts = self.snapshot.digest(), self.module, self.attribute, self.fingerprint
@@ -56,6 +58,8 @@ class Program:
         self.snapshot.install()
         for file, text in self.sources.items():
             remember_source(file, text)
+        for name, file in self.homes.items():
+            stand_in(name, file)
         if self.pickled:
             return pickle.loads(self.pickled)[0]
         module = importlib.import_module(self.module)
@@ -120,7 +124,11 @@ def _from_object(solver: object, base: Path) -> Program:
     for name in sorted(fingerprint.imports):
         snapshot.add(name)
     sources = {file: "".join(linecache.getlines(file)) for file in fingerprint.files}
-    return Program(snapshot, pickled=pickled, fingerprint=digest, sources=sources)
+    files = {name: getattr(sys.modules.get(name), "__file__", None) for name in fingerprint.modules}
+    homes = {
+        name: file for name, file in files.items() if file and is_users(name, file) and name not in snapshot.modules
+    }
+    return Program(snapshot, pickled=pickled, fingerprint=digest, sources=sources, homes=homes)
 
 
 class _Pickler(cloudpickle.Pickler):

@@ -12,7 +12,7 @@ from importlib.machinery import ExtensionFileLoader, ModuleSpec, PathFinder, Sou
 from importlib.util import decode_source, find_spec, spec_from_file_location
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from ..errors import BadInput
 
@@ -131,6 +131,17 @@ class Snapshot:
         namespace = ModuleSpec(fullname, None)
         namespace.submodule_search_locations = module.folders
         return namespace
+
+
+def stand_in(name: str, file: str) -> None:
+    """Let a module whose functions came by value be imported, as Numba does to compile one, but not be used."""
+
+    def refuse(attribute: str) -> NoReturn:
+        raise AttributeError(attribute) if attribute.startswith("__") else Escaped(name, file)
+
+    module = ModuleType(name)
+    vars(module)["__getattr__"] = refuse
+    sys.modules.setdefault(name, module)
 
 
 def remember_source(file: str, text: str) -> None:

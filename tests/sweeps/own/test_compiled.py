@@ -2,6 +2,7 @@
 
 import runpy
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -94,3 +95,22 @@ def test_an_object_may_call_numba(write, run):
     two, three = loaded(2), loaded(3)
     assert loaded(2).version == two.version != three.version
     assert run(three).metrics == {"scaled": [24]}
+
+
+@pytest.mark.parametrize("kind", ["kernel", "njit"])
+def test_an_object_from_an_imported_module_compiles_in_a_worker(write, run, tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "empty"))
+    monkeypatch.syspath_prepend(tmp_path)
+    write(f"imported_{kind}.py", EXAMPLE.read_text() if kind == "kernel" else JITTED.format("FACTOR = 2"))
+    module = import_module(f"imported_{kind}")
+    solver = own.load(module.solver if kind == "kernel" else module.solve, Path())
+    batch = run(solver, **{"climb_length": 100} if kind == "kernel" else {})
+    assert batch.failure is None, batch.failure.traceback
+    assert batch.best_cost == [0] if kind == "kernel" else batch.metrics == {"scaled": [16]}
+
+
+def test_an_object_still_cannot_reach_its_own_module_unseen(write, run, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    write("reaching.py", "K = 1\ndef solve(search):\n    search.record('k', __import__('reach' + 'ing'.lower()).K)\n")
+    batch = run(own.load(import_module("reaching").solve, Path()))
+    assert "reaching.py is imported in a way that cannot be seen in advance" in batch.failure.traceback
