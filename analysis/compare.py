@@ -127,7 +127,8 @@ class Duels(NamedTuple):
 
 def duels(samples: Sequence[Sample], rival: Sample) -> Duels:
     """Two unsolved runs tie, whatever they spent."""
-    rival_efforts, counts = rival.to_solve() if samples else np.zeros(0), []
+    rival_efforts = rival.to_solve() if samples else np.zeros(0)
+    counts = []
     for sample in samples:
         here, there = sample.shared(rival)
         ours, theirs = sample.to_solve()[here], rival_efforts[there]

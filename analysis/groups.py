@@ -5,6 +5,7 @@ With millions of runs, fresh memory costs more than arithmetic, so sums are take
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,32 +16,34 @@ LONG_STRETCH = 256
 """The mean length from which copying stretches one by one beats an index of every row."""
 
 
-class Stretches:
-    """Some stretches of a frame's rows, in a new order."""
+class Stretches(NamedTuple):
+    """Ranges of a frame's rows that hold consecutive seeds. Runs come in batches, so these are far fewer to sort."""
 
-    def __init__(self, starts: np.ndarray, lengths: np.ndarray) -> None:
-        self._rows: list[slice] | list[np.ndarray]
-        if lengths.sum() > LONG_STRETCH * len(lengths):
-            self._rows = list(map(slice, starts.tolist(), (starts + lengths).tolist()))
-        else:
-            self._rows = [rows_of(starts, lengths)]
+    starts: np.ndarray
+    lengths: np.ndarray
+
+    @classmethod
+    def find(cls, seeds: np.ndarray, *alike: np.ndarray) -> Self:
+        """The longest within which each column of `alike` stays the same."""
+        begins = np.ones(len(seeds), bool)
+        for rows in blocks(len(seeds) - 1 if seeds.dtype.kind in "iu" else 0):
+            earlier, later = seeds[:-1][rows], seeds[1:][rows]
+            changes = (column[:-1][rows] != column[1:][rows] for column in alike)
+            begins[1:][rows] = np.logical_or.reduce([later <= earlier, later - earlier != 1, *changes])
+        starts = np.flatnonzero(begins)
+        return cls(starts, np.diff(starts, append=len(seeds)))
+
+    def take(self, index: np.ndarray) -> "Stretches":
+        return Stretches(self.starts[index], self.lengths[index])
+
+    def rows(self) -> np.ndarray:
+        return np.repeat(self.starts - bounds_of(self.lengths)[:-1], self.lengths) + np.arange(self.lengths.sum())
 
     def of(self, column: np.ndarray, dtype: DTypeLike | None = None) -> np.ndarray:
-        return np.concatenate([column[rows] for rows in self._rows], dtype=dtype, casting="unsafe")
-
-
-def stretch_starts(seeds: np.ndarray, *alike: np.ndarray) -> np.ndarray:
-    """Where each stretch of consecutive seeds begins. Runs come in batches, so these are far fewer to sort."""
-    begins = np.ones(len(seeds), bool)
-    for rows in blocks(len(seeds) - 1):
-        pairs = slice(rows.start, rows.stop + 1)
-        changes = (np.diff(column[pairs]) != 0 for column in alike)
-        begins[1:][rows] = np.logical_or.reduce([np.diff(seeds[pairs].astype(np.int64)) != 1, *changes])
-    return np.flatnonzero(begins)
-
-
-def rows_of(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    return np.repeat(starts - bounds_of(lengths)[:-1], lengths) + np.arange(lengths.sum())
+        """The column's values in these stretches, end to end."""
+        long = self.lengths.sum() > LONG_STRETCH * len(self.lengths)
+        pieces = map(slice, self.starts.tolist(), (self.starts + self.lengths).tolist()) if long else [self.rows()]
+        return np.concatenate([column[rows] for rows in pieces], dtype=dtype, casting="unsafe")
 
 
 def bounds_of(sizes: np.ndarray) -> np.ndarray:

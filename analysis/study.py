@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .display import BUDGETS
-from .groups import Stretches, bounds_of, count_groups, reduce_groups, stretch_starts
+from .groups import Stretches, bounds_of, count_groups, reduce_groups
 from .samples import Samples
 from .series import Configuration, Series, find_series, value_order
 
@@ -65,7 +65,7 @@ class Study:
     def __init__(self, runs: pd.DataFrame, described: Iterable[Configuration] | None = None) -> None:
         needed = COLUMNS if described is None else RUN_COLUMNS
         if runs.empty:
-            runs = runs.reindex(columns=list(needed))
+            runs = runs.reindex(columns=runs.columns.union(needed, sort=False))
         if absent := [column for column in needed if column not in runs]:
             raise ValueError(f"the runs lack the columns {', '.join(absent)}")
         self.runs = runs
@@ -73,10 +73,10 @@ class Study:
         self._samples: dict[str, Samples] = {}
 
         (codes, names), seeds, waits = encode(runs["config"]), runs["seed"].to_numpy(), waiting_rows(runs)
-        starts = stretch_starts(seeds, codes, waits)
-        present, firsts = np.unique(codes[starts], return_index=True)
+        stretches = Stretches.find(seeds, codes, waits)
+        present, firsts = np.unique(codes[stretches.starts], return_index=True)
         if described is None:
-            found = _read_configurations(runs.iloc[starts[firsts]])
+            found = _read_configurations(runs.iloc[stretches.starts[firsts]])
         else:
             by_id = {configuration.config: configuration for configuration in described}
             found = [by_id[names[code]] for code in present]
@@ -89,16 +89,11 @@ class Study:
         self.homes = [series for _, series in homes.values()]  # the series that names each configuration
         self.index = {config: index for index, config in enumerate(homes)}
 
-        groups = np.array([self.index.get(name, 0) for name in names], np.int64)[codes[starts]]
-        lengths, waits = np.diff(starts, append=len(runs)), waits[starts]
-        self.waiting = np.bincount(groups, lengths * waits, len(homes)).astype(np.int64)
-        self.bounds = bounds_of(np.bincount(groups, lengths * ~waits, len(homes)))
-        order = np.lexsort((seeds[starts], groups))
-        order = order[~waits[order]]
-        groups, starts, lengths = groups[order], starts[order], lengths[order]
-        for index in groups[1:][(np.diff(groups) == 0) & (np.diff(seeds[starts].astype(np.int64)) < lengths[:-1])][:1]:
-            raise ValueError(f"configuration {self.configurations[index].config} has a seed more than once")
-        self._counted = Stretches(starts, lengths)
+        groups = np.array([self.index.get(name, 0) for name in names], np.int64)[codes[stretches.starts]]
+        counted = ~waits[stretches.starts]
+        self.waiting = np.bincount(groups, stretches.lengths * ~counted, len(homes)).astype(np.int64)
+        self.bounds = bounds_of(np.bincount(groups, stretches.lengths * counted, len(homes)))
+        self._counted = self._in_order(stretches.take(counted), groups[counted], seeds)
         self.seed = self._counted.of(seeds)
         self.status = self._counted.of(status_codes(runs))
         self._solved = self.status == SOLVED
@@ -107,31 +102,31 @@ class Study:
     def of(runs: "Runs") -> "Study":
         return runs if isinstance(runs, Study) else Study(runs)
 
+    def _in_order(self, stretches: Stretches, groups: np.ndarray, seeds: np.ndarray) -> Stretches:
+        """By configuration, and then by seed."""
+        firsts, lasts = seeds[stretches.starts], seeds[stretches.starts + stretches.lengths - 1]
+        order = np.lexsort((firsts, groups))
+        earlier, later = order[:-1], order[1:]
+        overlapping = (groups[later] == groups[earlier]) & (firsts[later] <= lasts[earlier])
+        if overlapping.any():
+            config = self.configurations[groups[later][overlapping][0]].config
+            raise ValueError(f"configuration {config} has a seed more than once")
+        return stretches.take(order)
+
     def count(self, status: int) -> np.ndarray:
         return count_groups(self.status == status, self.bounds)
 
     @cached_property
-    def _machine_counts(self) -> tuple[np.ndarray, list[str], np.ndarray]:
-        """Each run's machine, their names, and how many runs of each configuration ended on each."""
-        codes, names = encode(self.runs["machine"])
-        codes, ended = self._counted.of(codes), self.status != FAILED
-        counts = [count_groups((codes == code) & ended, self.bounds) for code in range(len(names))]
-        return codes, names, np.array(counts).reshape(len(names), len(self.configurations)).T
-
-    @property
-    def every_machine(self) -> list[str]:
-        _, names, counts = self._machine_counts
-        return [name for name, ran in zip(names, counts.T, strict=True) if ran.any()]
-
-    @cached_property
     def _timing(self) -> tuple[list[str], np.ndarray | None]:
         """The machine that times each configuration, and which rows count for it (None: all)."""
-        codes, names, counts = self._machine_counts
+        codes, names = encode(self.runs["machine"])
         if not names:
             return [""] * len(self.configurations), None
+        codes, failed = self._counted.of(codes), self.status == FAILED
+        counts = np.stack([count_groups((codes == code) & ~failed, self.bounds) for code in range(len(names))], axis=1)
         # Favour the sweep's main machine, so that times can be compared, unless it ran little of a configuration.
         chosen = np.argmax((5 * counts >= counts.max(axis=1, keepdims=True)) * counts.sum(axis=0), axis=1)
-        timed = (codes == np.repeat(chosen.astype(codes.dtype), np.diff(self.bounds))) | (self.status == FAILED)
+        timed = (codes == np.repeat(chosen.astype(codes.dtype), np.diff(self.bounds))) | failed
         return [names[code] for code in chosen], None if timed.all() else timed
 
     @property

@@ -7,7 +7,7 @@ import pandas as pd
 
 from . import display, escape
 from .estimates import ert_interval, wilson
-from .study import FAILED, SOLVED, STATUSES, UNITS, Runs, Study, statistic
+from .study import FAILED, SOLVED, STATUSES, UNITS, Runs, Study, encode, statistic, waiting_rows
 
 QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
 
@@ -64,16 +64,21 @@ def _parameters(study: Study, taken: set[str]) -> dict[str, Any]:
 
 def notes(runs: Runs) -> list[str]:
     """What a reader of the summary must be told, as plain sentences."""
-    study = Study.of(runs)
-    machines = sorted(map(escape.terminal, study.every_machine))
+    frame = runs.runs if isinstance(runs, Study) else runs
+    if frame.empty:
+        return []
+    waits = waiting_rows(frame)
+    failed = (frame["status"] == STATUSES[FAILED]).to_numpy(bool) & ~waits
+    (codes, names), ended = encode(frame["machine"]), ~waits & ~failed
+    machines = sorted(escape.terminal(name) for code, name in enumerate(names) if (ended & (codes == code)).any())
 
     sentences = []
-    if waiting := int(study.waiting.sum()):
+    if waiting := int(np.count_nonzero(waits)):
         sentences.append(
             f"{display.count(waiting, 'finished run')} {'waits' if waiting == 1 else 'wait'} behind a pending seed, "
             "outside every statistic: short runs finish first, and would flatter the results."
         )
-    if failures := int(study.count(FAILED).sum()):
+    if failures := int(np.count_nonzero(failed)):
         sentences.append(
             f"{display.count(failures, 'run')} failed, and {'counts' if failures == 1 else 'count'} as unsolved."
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..analysis.groups import rows_of, stretch_starts
+from ..analysis.groups import Stretches
 from .store import schema
 
 
@@ -17,10 +17,14 @@ def narrowed(table: pa.Table) -> pa.Table:
         if column.type != pa.int64():
             return column
         values = column.to_numpy()
-        kind = np.min_scalar_type(min(values.min(initial=0), ~values.max(initial=0)))
+        kind = _signed_type(values.min(initial=0), values.max(initial=0))
         return column.cast(pa.from_numpy_dtype(kind), safe=False)
 
     return pa.table([narrow(column) for column in table.columns], table.column_names)
+
+
+def _signed_type(least: int, greatest: int) -> np.dtype:
+    return np.min_scalar_type(min(least, -1 - greatest))  # a signed type holds k just when it holds -1 - k
 
 
 def joined(tables: list[pa.Table]) -> pa.Table:
@@ -30,12 +34,13 @@ def joined(tables: list[pa.Table]) -> pa.Table:
 def in_order(table: pa.Table, configs: Sequence[str]) -> pa.Table:
     """By configuration, as in `configs`, and then by seed."""
     (codes, ids), seeds = schema.coded(table), table["seed"].to_numpy()
-    starts, rank = stretch_starts(seeds, codes), {config: place for place, config in enumerate(configs)}
-    order = np.lexsort((seeds[starts], np.array([rank.get(config, 0) for config in ids], np.int64)[codes[starts]]))
-    starts, lengths = starts[order], np.diff(starts, append=len(table))[order]
-    if 0 < 10 * len(starts) ** 2 < len(table):  # slices copy nothing, but each may list every configuration's id
-        return pa.concat_tables(map(table.slice, starts, lengths))
-    return table.take(rows_of(starts, lengths))
+    stretches, rank = Stretches.find(seeds, codes), {config: place for place, config in enumerate(configs)}
+    ranks = np.array([rank.get(config, 0) for config in ids], np.int64)[codes[stretches.starts]]
+    stretches = stretches.take(np.lexsort((seeds[stretches.starts], ranks)))
+    # Slices copy no rows, but each may list every configuration's id, and an id costs `to_frame` as much as ten rows.
+    if 0 < 10 * len(ranks) ** 2 < len(table):
+        return pa.concat_tables(map(table.slice, *stretches))
+    return table.take(stretches.rows())
 
 
 def to_frame(table: pa.Table) -> pd.DataFrame:
@@ -55,7 +60,7 @@ def _categories(column: pa.ChunkedArray) -> pd.Categorical:
     chunks = [(chunk.indices, chunk.dictionary.to_pylist()) for chunk in column.chunks]
     used = {texts[code] for codes, texts in chunks for code in codes.unique().drop_null().to_pylist()}
     places = {text: place for place, text in enumerate(sorted(used))}
-    kind = np.min_scalar_type(-len(places) - 2)
+    kind = _signed_type(-1, len(places))
     recoded = [
         np.array([*(places.get(text, -1) for text in texts), -1], kind).take(codes.fill_null(-1).to_numpy())
         for codes, texts in chunks

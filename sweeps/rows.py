@@ -50,13 +50,13 @@ class Rows(NamedTuple):
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """In the fewest bytes, since Ray copies them several times on their way."""
-        numbers = {name: _narrowed(values) for name, values in self.numbers.items()}
-        narrow = self._replace(numbers=numbers, queens=_narrowed(self.queens), traces=_narrowed(self.traces))
-        return Rows, tuple(narrow)
+        """Small, since Ray copies it several times on its way."""
+        numbers = {name: _in_fewest_bytes(values) for name, values in self.numbers.items()}
+        queens, traces = _in_fewest_bytes(self.queens), _in_fewest_bytes(self.traces)
+        return Rows, tuple(self._replace(numbers=numbers, queens=queens, traces=traces))
 
 
-def _narrowed(values: NDArray[Any]) -> NDArray[Any]:
+def _in_fewest_bytes(values: NDArray[Any]) -> NDArray[Any]:
     if values.dtype.kind != "i" or values.min(initial=0) < 0:
         return values
     least = np.min_scalar_type(values.max(initial=0))

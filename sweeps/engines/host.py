@@ -48,7 +48,7 @@ def head_environment(home: Path) -> dict[str, str]:
 def start_local(workers: int, scratch: Path) -> dict[str, str]:
     """Returns the variables that give workers the real home back."""
     real_home = dict.fromkeys(HOME, str(Path.home()))
-    os.environ.update(QUIET | KEEP_MEMORY | head_environment(scratch))
+    os.environ.update(KEEP_MEMORY | dict(os.environ) | QUIET | head_environment(scratch))
     import ray
 
     ray.init(

@@ -45,6 +45,14 @@ def test_a_seed_that_two_stretches_share_is_refused(seeds):
         analysis.summarize(runs_of(np.ones(len(seeds)), seeds=seeds))
 
 
-def test_seeds_of_a_narrow_type_do_not_wrap_around():
-    runs = runs_of([3, 4, 1, 2], seeds=np.array([254, 255, 0, 1], np.uint8))
+@pytest.mark.parametrize(
+    "seeds",
+    [
+        np.array([254, 255, 0, 1], np.uint8),
+        np.array([2**63 + 9, 2**64 - 1, 0, 5], np.uint64),
+        np.array([1, 2, 0.25, 0.5]),
+    ],
+)
+def test_seeds_of_any_type_are_put_in_order(seeds):
+    runs = runs_of([3, 4, 1, 2], seeds=seeds)
     assert analysis.Study(runs).samples("evaluations").effort.tolist() == [1, 2, 3, 4]

@@ -143,3 +143,8 @@ def test_tables_import_no_heavy_library():
 
 def test_every_public_name_loads():
     assert [getattr(analysis, name).__name__ for name in analysis.__all__] == analysis.__all__
+
+
+def test_notes_need_only_statuses_and_machines():
+    runs = pd.DataFrame({"status": ["solved", "failed", "stuck"], "machine": ["a", "b", "a"]})
+    assert analysis.notes(runs) == ["1 run failed, and counts as unsolved."]

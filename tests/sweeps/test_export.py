@@ -102,3 +102,11 @@ def test_ioh_keeps_the_runs_that_failed(tmp_path):
 def test_results_are_printed_as_utf_8_whatever_the_locale(folder):
     for command in (["summary"], ["export", "--out", "-"]):
         assert "steady-ga" in queensweep(*command, folder, env={"PYTHONIOENCODING": "ascii"}).stdout
+
+
+@pytest.mark.parametrize("format", ["csv", "ioh"])
+def test_a_sweep_with_no_runs_yet_exports_none(tmp_path, format):
+    sweeps.run({"solver": "row-climb", "seeds": 3}, out=tmp_path / "results", progress=False)
+    for part in (tmp_path / "results").glob("*/*.parquet"):
+        part.unlink()
+    assert sweeps.export(tmp_path / "results", tmp_path / "out", format) == 0
