@@ -13,11 +13,11 @@ from .plan import Configuration
 from .seeds import Seeds
 from .store.schema import TRACED_SEEDS
 
-BATCH_SECONDS = 0.6
+BATCH_SECONDS = 1.0
 """Long enough to make a task's cost vanish, short enough that little is lost or waited for."""
-LONGEST_BATCH_SECONDS = 1.0
+LONGEST_BATCH_SECONDS = 1.5
 FIRST_BATCH = 1000
-LARGEST_BATCH = 100_000
+LARGEST_BATCH = 150_000
 BATCH_CELLS = 1 << 23
 
 

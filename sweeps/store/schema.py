@@ -53,7 +53,8 @@ def identity(configurations: Sequence[Configuration], sizes: Sequence[int]) -> d
     for name, field in {"config": "id", "solver": "solver", "version": "version", "params": "params"}.items():
         distinct: dict[str, int] = {}
         codes = np.array([distinct.setdefault(getattr(c, field), len(distinct)) for c in configurations], np.int32)
-        columns[name] = labels(np.repeat(codes, sizes), list(distinct))
+        indices = np.repeat(codes, sizes) if len(distinct) > 1 else np.zeros(sum(sizes), np.int32)
+        columns[name] = labels(indices, list(distinct))
     return columns
 
 
