@@ -59,6 +59,8 @@ def run(
         raise SweepError(describe_failures(found))
     if len(found.failed):
         note(describe_failures(found))
+    for text in found.notes:
+        note(text)
     return spread_frame(found)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ..analysis import series
+from ..analysis import display, series
 from ..analysis.study import RUN_COLUMNS, Study
 from .errors import SweepError
 from .frames import joined, narrowed, to_frame
@@ -19,7 +19,7 @@ from .selection import select
 from .store import schema
 from .store.fingerprint import fingerprints
 from .store.folder import Census, Folder, distinct_folders
-from .store.manifest import Entry
+from .store.manifest import Entry, Manifest
 
 NOTHING_PENDING = np.iinfo(np.int64).max
 
@@ -157,14 +157,26 @@ def read(
     folders = distinct_folders(paths)
     manifests = [folder.manifest() for folder in folders]
     requests, notes = select(manifests, where, all_versions)
-    chosen = {configuration.id for configuration in requests}
-    sweeps = [entry for manifest in manifests for entry in manifest.sweeps if not chosen.isdisjoint(entry.ids)]
-    return Results(folders, sweeps, requests, notes, whole)
+    sweeps = _sweeps_behind(requests, manifests)
+    return Results(folders, sweeps, requests, notes + _release_notes(sweeps), whole)
 
 
 def read_just(folder: Folder, requests: Requests, whole: bool = False) -> Results:
     """The sweep last run in a folder, without whatever else the folder holds."""
-    return Results([folder], folder.manifest().sweeps[-1:], requests, [], whole)
+    manifest = folder.manifest()
+    notes = _release_notes(_sweeps_behind(requests, [manifest]))
+    return Results([folder], manifest.sweeps[-1:], requests, notes, whole)
+
+
+def _sweeps_behind(requests: Requests, manifests: Sequence[Manifest]) -> list[Entry]:
+    chosen = {configuration.id for configuration in requests}
+    return [entry for manifest in manifests for entry in manifest.sweeps if not chosen.isdisjoint(entry.ids)]
+
+
+def _release_notes(sweeps: Sequence[Entry]) -> list[str]:
+    releases = sorted({entry.versions["queensweep"] for entry in sweeps})
+    text = f"queensweep {display.listing(releases)} ran this, and may differ in speed; compare times in a new folder."
+    return [text] if len(releases) > 1 else []
 
 
 def held_by(table: pa.Table, *sets: dict[str, Seeds]) -> np.ndarray:

@@ -14,7 +14,7 @@ import typer
 
 from ..errors import SweepError
 from ..notes import note
-from . import keep, look, reproduce, run, solve
+from . import keep, look, options, reproduce, run, solve
 
 app = typer.Typer(
     help="Seeded sweeps of N-Queens metaheuristics. Start with `queensweep run`.",
@@ -58,7 +58,7 @@ for command in (
     keep.verify,
     keep.export,
 ):
-    app.command()(_with_exit_status(command))
+    app.command(cls=options.Command)(_with_exit_status(command))
 
 
 def _version(wanted: bool) -> None:

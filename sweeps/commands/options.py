@@ -1,10 +1,12 @@
 """Arguments that several commands share."""
 
 import os
+from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Results folders; a run that two hold counts once.")]
@@ -29,6 +31,16 @@ Engine = Annotated[
 ]
 Workers = Annotated[int | None, Option(metavar="COUNT", help="Runs at a time. Default: every core that may be used.")]
 Address = Annotated[str | None, Option(metavar="HOST:PORT", help="An existing Ray cluster. Default: RAY_ADDRESS.")]
+
+
+class Command(TyperCommand):
+    """Of a repeated option, Typer keeps the last. For one that takes a list, that would drop part of the sweep."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
+            if times > 1 and option.metavar in ("VALUES", "COUNT|RANGE"):
+                ctx.fail(f"{option.opts[0]} is given twice; list all its values once, with commas between them.")
+        return super().parse_args(ctx, args)
 
 
 def require_results(*folders: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
+from ...analysis.groups import Stretches
 from ..errors import BadInput
 from ..seeds import Seeds
 from . import schema
@@ -77,11 +78,10 @@ class Census:
         if not len(table):
             return
         (codes, ids), seeds = schema.coded(table), table["seed"].to_numpy()
-        breaks = np.flatnonzero((codes[1:] != codes[:-1]) | (seeds[1:] != seeds[:-1] + 1))
-        firsts, lasts = np.append(0, breaks + 1), np.append(breaks, len(seeds) - 1)
+        firsts, lengths = Stretches.find(seeds, codes)
         known = np.array([self.codes.setdefault(config, len(self.codes)) for config in ids])
         in_part = np.full(len(firsts), len(self.parts))
-        self.stretches.append(np.stack([known[codes[firsts]], seeds[firsts], seeds[lasts] + 1, in_part]))
+        self.stretches.append(np.stack([known[codes[firsts]], seeds[firsts], seeds[firsts] + lengths, in_part]))
         self.parts.append(part)
 
     def forget(self, part: Path) -> None:

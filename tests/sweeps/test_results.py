@@ -169,6 +169,18 @@ def test_format_1_opens_whole(tmp_path):
     assert len(sweeps.load(folder, all_versions=True)) == len(runs) + 3
 
 
+def test_seconds_from_two_releases_are_not_pooled_silently(original, copy, capsys):
+    manifest = json.loads((copy / "manifest.json").read_text())
+    manifest["sweeps"][0]["versions"]["queensweep"] = "0.0.9"
+    (copy / "manifest.json").write_text(json.dumps(manifest))
+    assert "differ in speed" not in queensweep("summary", copy).stderr
+    assert "queensweep 0.0.9 and " in queensweep("summary", original, copy).stderr
+    run(copy, {"solver": "steepest"})
+    assert "differ in speed" not in capsys.readouterr().err
+    run(copy, seeds=70)
+    assert "differ in speed" in capsys.readouterr().err
+
+
 def test_no_flipped_bit_is_misread(tmp_path):
     run(tmp_path, {"solver": "swap-search", "n": [8, 9], "seeds": 6})
     folder = Folder(tmp_path)
