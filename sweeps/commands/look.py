@@ -37,7 +37,7 @@ def report(
 
 def solvers(
     names: Annotated[
-        list[str] | None, Argument(metavar="[SOLVER...]", help="Built-in solvers or file.py:function. Default: all.")
+        list[str] | None, Argument(metavar="SOLVER", help="Built-in solvers or file.py:function. Default: all.")
     ] = None,
     format: options.Format = "table",
 ) -> None:

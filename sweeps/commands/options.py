@@ -9,7 +9,7 @@ from typer import Argument, Option
 from typer.core import TyperCommand
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
-Folders = Annotated[list[Path], Argument(metavar="DIR...", help="Results folders; a run that two hold counts once.")]
+Folders = Annotated[list[Path], Argument(metavar="DIR", help="Results folders; a run that two hold counts once.")]
 Format = Annotated[
     Literal["table", "csv", "json", "markdown", "latex"], Option(case_sensitive=False, help="How to print.")
 ]

@@ -12,7 +12,7 @@ from .output import console, print_table
 
 def reproduce(
     claims: Annotated[
-        list[str] | None, Argument(metavar="[CLAIM...]", help="Claim files, or shipped claims. Default: all shipped.")
+        list[str] | None, Argument(metavar="CLAIM", help="Claim files, or shipped claims. Default: all shipped.")
     ] = None,
     list_claims: Annotated[bool, Option("--list", help="List the claims; run nothing.")] = False,
     out: Annotated[Path, Option(metavar="DIR", help="The results folder.")] = Path("results/reproduction"),

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def run(
     sweep: Annotated[
-        str | None, Argument(metavar="[SWEEP]", help="A TOML file or a preset; flags override it. Default: articles.")
+        str | None, Argument(metavar="SWEEP", help="A TOML file or a preset; flags override it. Default: articles.")
     ] = None,
     solver: Annotated[
         list[str] | None, Option(metavar="NAMES", help="Solvers, as in steady-ga,row-climb or climb.py:climb.")
