@@ -90,7 +90,7 @@ def value(setting: object) -> str:
     """A parameter's value as a sweep file spells it."""
     if setting is None or isinstance(setting, bool):
         return str(setting).lower()
-    return f"{setting:.12g}" if isinstance(setting, float) else escape.terminal(setting)
+    return str(setting).removesuffix(".0") if isinstance(setting, float) else escape.terminal(setting)
 
 
 def budget(settings: Mapping[str, object]) -> str:

@@ -1,7 +1,7 @@
 """From a sweep and the flags that override it to blocks: a solver each, with every value that was given for it."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -70,11 +70,12 @@ def blocks_of(sweep: Sweep, overrides: Overrides) -> list[Block]:
     if not blocks:
         raise BadInput(f"{sweep.origin} names no solver; add a [[solver]] with a name: {', '.join(solvers.NAMES)}")
     versions: dict[str, str] = {}
+    flags = _shared(overrides, lambda key: "--" + key.replace("_", "-"))
     for block in blocks:
-        if versions.setdefault(block.solver.name, block.solver.version) != block.solver.version:
-            raise BadInput(f"{sweep.origin}: two different solvers are named {block.solver.name!r}; rename one")
-        block.given |= _shared(overrides, lambda key: "--" + key.replace("_", "-"))
-    _apply_settings(blocks, overrides.settings)
+        if versions.setdefault(name := block.solver.name, block.solver.version) != block.solver.version:
+            raise BadInput(f"{sweep.origin}: two different solvers are named {name!r}; give one another __name__")
+        block.given |= flags
+    _apply_settings(blocks, overrides.settings, flags)
     return blocks
 
 
@@ -105,16 +106,16 @@ def _block(entry: object, base: Path, shared: dict[str, Given], place: str) -> B
     return block
 
 
-def _apply_settings(blocks: list[Block], settings: Sequence[str]) -> None:
+def _apply_settings(blocks: list[Block], settings: Sequence[str], flags: Iterable[str]) -> None:
     """A setting that names its solver outranks one that does not, whatever their order."""
-    seen = set()
+    seen = set(flags)
     for setting in sorted(settings, key=lambda setting: "." in setting.partition("=")[0]):
         target, equals, raw = setting.partition("=")
         if not equals:
             raise BadInput(f"--set {setting!r}: write KEY=VALUES or SOLVER.KEY=VALUES, as in population=50,100")
         place = f"--set {target.strip()}"
         if spelling(target) in seen:
-            raise BadInput(f"{place} is given twice; list all its values once, as in population=50,100")
+            raise BadInput(f"{place} is given twice; list all its values once, with commas between them")
         seen.add(spelling(target))
         solver, _, key = target.rpartition(".")
         chosen = [b for b in blocks if not solver or match_name(solver, (b.solver.name, b.reference))]

@@ -23,5 +23,6 @@ class Interrupted(KeyboardInterrupt):
 def suggest(word: str, known: Iterable[str]) -> str:
     """The end of a message about an unknown name: the nearest known one, and all of them."""
     known = list(known)
-    nearest = "".join(f"did you mean {match!r}? " for match in get_close_matches(word, known, n=1))
-    return f"{nearest}Allowed: {', '.join(known) or 'nothing'}"
+    nearest = get_close_matches(word, known, n=1)
+    start = f"did you mean {nearest[0]!r}? Allowed" if nearest else "allowed"
+    return f"{start}: {', '.join(known) or 'nothing'}"

@@ -17,7 +17,8 @@ from .reuse import reusable
 from .runner import jobs_for
 from .store.files import parquet_bytes
 from .store.folder import Folder
-from .store.schema import TRACED_SEEDS, runs_table, traces_table
+from .store.schema import runs_table, traces_table
+from .store.traced import TRACED_SEEDS
 from .store.writer import check_writable
 
 PILOTS = 40

@@ -24,9 +24,11 @@ from .selection import select
 from .spread import metric_names, parameter_columns, spread
 from .store import schema
 from .store.folder import Census, Folder
+from .store.traced import check_traces, traced_up_to
 from .sweep import folder_name
 
 FORMATS = ("csv", "ioh")
+NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".toml", ".py", ".tsv", ".gz", ".zip")
 CSV_ROWS = 100_000
 IOH_LARGEST_N = 65_535
 
@@ -52,6 +54,8 @@ def export(
         else:
             if out.is_dir():
                 raise BadInput(f"out: {out} is a folder; name the CSV file, as in {out / 'runs.csv'}")
+            if out.suffix.lower() in NOT_CSV:
+                raise BadInput(f"out: this writes CSV, not {out.suffix}; name the file {out.with_suffix('.csv')}")
             requests, notes = select([manifest], where, all_versions)
             metrics, left, missing = _survey(source, requests)  # reads first, so that damage leaves `out` alone
             if missing:
@@ -113,7 +117,7 @@ def _cells(column: pa.Array) -> pa.Array:
 
 def _write_ioh(found: results.Results, out: Path) -> int:
     """A folder per solver setting, with a JSON index and a .dat file per n."""
-    traces = _with_untraced(found).sort_values(
+    traces = _first_seeds(found).sort_values(
         ["config", "seed", "evaluations", "best_cost"], ascending=[True] * 3 + [False]
     )
     rows_of, written, taken = traces.groupby("config", observed=True).indices, set(), set()
@@ -151,14 +155,19 @@ def _write_ioh(found: results.Results, out: Path) -> int:
     return len(written)
 
 
-def _with_untraced(found: results.Results) -> pd.DataFrame:
-    """A run that failed, or costed no board, has no trace. Leaving it out would flatter its solver."""
-    traces, runs, keys = found.traces(), found.study.runs, ["config", "seed"]
-    last = {c.id: seeds.first(schema.TRACED_SEEDS)[-1] for c, seeds in found.requests.items()}
-    runs = runs.loc[(runs["seed"] <= runs["config"].map(last.__getitem__).astype("int64")) & ~runs["waiting"]]
-    runs = runs.loc[~pd.MultiIndex.from_frame(runs[keys]).isin(pd.MultiIndex.from_frame(traces.loc[:, keys]))]
-    ends = runs.assign(best_cost=np.where(runs["status"] == "solved", 0, -1))
-    return pd.concat([traces, ends[[*keys, "evaluations", "best_cost"]]], ignore_index=True)
+def _first_seeds(found: results.Results) -> pd.DataFrame:
+    """Their traces. A run that failed, or costed no board, has none; leaving it out would flatter its solver."""
+    (folder,), last, keys = found.folders, traced_up_to(found.requests), ["config", "seed"]
+    for part in folder.parts():
+        check_traces(folder, part, folder.runs(part, [*keys, "best_cost"]), last)
+    traces, runs = (
+        rows.loc[rows["seed"] <= rows["config"].map(last.__getitem__).astype("int64")]
+        for rows in (found.traces(), found.study.runs)
+    )
+    runs = runs.loc[
+        ~runs["waiting"] & ~pd.MultiIndex.from_frame(runs[keys]).isin(pd.MultiIndex.from_frame(traces.loc[:, keys]))
+    ]
+    return pd.concat([traces, runs[[*keys, "evaluations"]].assign(best_cost=-1)], ignore_index=True)
 
 
 def _write_dat(traces: pd.DataFrame, n: int, path: Path) -> list[dict[str, Any]]:

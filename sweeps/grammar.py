@@ -50,6 +50,12 @@ def as_text(raw: object) -> str:
     return str(raw).lower() if raw is None or isinstance(raw, bool) else str(raw)
 
 
+def without_noise(number: float) -> float:
+    """0.3 for 0.30000000000000004, as arithmetic and `numpy.linspace` leave it; a third stays a third."""
+    short = float(f"{number:.12g}")
+    return short if math.isclose(number, short, rel_tol=1e-14) else number
+
+
 def items(given: Given, parameter: Parameter) -> list[str]:
     """The single values and ranges of a list. Text inside a real list is never split."""
     raw, place = given
@@ -170,6 +176,8 @@ def parse_span(item: str, parameter: Parameter, place: str) -> Span:
             raise refuse(f"cannot be a multiple of n here; allowed: {allowed(parameter)}")
         if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else 1e300):
             raise refuse(f"is too large; allowed: {allowed(parameter)}, up to {limits.WHOLE_NUMBER:.0e}")
+        if number != number.to_integral_value():
+            number = Decimal(repr(without_noise(float(number))))
         if parameter.kind is int and not (per_queen or factor) and number != number.to_integral_value():
             raise refuse(f"is not whole; allowed: {allowed(parameter)}")
         return number, per_queen

@@ -11,7 +11,7 @@ from ..solvers import Solver
 from .batches import Task, own_or_none
 from .plan import Configuration
 from .seeds import Seeds
-from .store.schema import TRACED_SEEDS
+from .store.traced import last_traced
 
 BATCH_SECONDS = 1.0
 """Long enough to make a task's cost vanish, short enough that little is lost or waited for."""
@@ -46,7 +46,7 @@ class Job:
 
     def __post_init__(self) -> None:
         self.set_todo(self.todo)
-        self.last_traced = int(self.requested.first(TRACED_SEEDS)[-1])
+        self.last_traced = last_traced(self.requested)
 
     def set_todo(self, todo: Seeds) -> None:
         self.todo = todo

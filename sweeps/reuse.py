@@ -26,16 +26,17 @@ def reusable(
     for part in folder.parts() if heirs else ():
         if heirs.keys().isdisjoint(schema.coded(folder.runs(part, ["config"]))[1]):
             continue
-        runs, picks = folder.runs(part), []
+        runs, traces, picks = folder.runs(part), folder.traces(part), []
         (codes, statuses), seeds = schema.coded(runs, "status"), runs["seed"].to_numpy()
-        ended = np.isin(statuses, ["solved", "stuck"])[codes]
+        ended, traced = np.isin(statuses, ["solved", "stuck"])[codes], schema.seeds_by_config(traces)
         for config, rows in schema.rows_by_config(runs).items():
             for job in heirs.get(config, ()):
-                if len(picked := rows[ended[rows] & job.todo.holds(seeds[rows])]):
+                needing_traces = Seeds([0, job.last_traced + 1]) - traced.get(config, Seeds())
+                if len(picked := rows[ended[rows] & (job.todo - needing_traces).holds(seeds[rows])]):
                     job.set_todo(job.todo - Seeds.of(seeds[picked]))
                     picks.append((job, picked))
         if picks:
-            yield runs, folder.traces(part), picks
+            yield runs, traces, picks
 
 
 def reuse(writer: Writer, known: Iterable[Configuration], jobs: list[Job]) -> Iterator[int]:

@@ -41,12 +41,18 @@ def filtered(requests: Requests, conditions: Sequence[str], place: str) -> Reque
     for condition, passes in tests.items():
         requests = {c: seeds for c, seeds in requests.items() if passes(c)}
         if not requests:
-            raise BadInput(f"{place} {condition!r} leaves no configuration")
+            hint = "; all conditions must hold, so put alternatives in one, as in n=8,12" * (len(tests) > 1)
+            raise BadInput(f"{place} {condition!r} leaves no configuration{hint}")
     return requests
 
 
 def _fields(c: Configuration) -> dict[str, Any]:
-    return {"config": c.id, "solver": c.solver, "version": c.version, "n": c.n} | c.values
+    values = {key: _comparable(value) for key, value in c.values.items()}
+    return {"config": c.id, "solver": c.solver, "version": c.version, "n": c.n} | values
+
+
+def _comparable(value: Any) -> Any:
+    return grammar.without_noise(value) if isinstance(value, float) else value
 
 
 def _test(condition: str, configurations: list[Configuration], place: str) -> Callable[[Configuration], bool]:
@@ -71,7 +77,8 @@ def _test(condition: str, configurations: list[Configuration], place: str) -> Ca
     values, sign = grammar.parse(grammar.Given(parts["values"], place), parameter), parts["sign"]
     if sign in ORDERS and (kind in (str, bool) or len(values) > 1 or values[0] is None):
         raise BadInput(f"{place}: {sign} compares with one number")
-    wanted = {n: {grammar.resolve(value, n, parameter, place) for value in values} for n in {row["n"] for row in rows}}
+    sizes = {row["n"] for row in rows}
+    wanted = {n: {_comparable(grammar.resolve(value, n, parameter, place)) for value in values} for n in sizes}
 
     def passes(c: Configuration) -> bool:
         fields = _fields(c)

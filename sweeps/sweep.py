@@ -68,7 +68,8 @@ def known_keys(table: Mapping[str, Any], known: Iterable[str], place: str, noun:
     for key, value in table.items():
         name = match_name(str(key), known)
         if name is None:
-            raise BadInput(f"{place} has no {noun} {key!r}; {suggest(spelling(str(key)), known)}")
+            hint = " (a parameter goes in its solver's block)" * ("solver" in known)
+            raise BadInput(f"{place} has no {noun} {key!r}; {suggest(spelling(str(key)), known)}{hint}")
         if name in found:
             raise BadInput(f"{place}: {name} is given twice, the second time as {key!r}")
         found[name] = value
@@ -86,7 +87,9 @@ def find_file(source: str | Path, folder: Path, noun: str) -> Path:
     if name and not path.is_file():
         return folder / f"{name}.toml"
     if not path.exists():
-        raise BadInput(f"{str(source)!r} is neither a file nor a {noun}; {suggest(str(source), shipped(folder))}")
+        is_value = re.fullmatch(r"[\d.,]+n?", str(source))
+        advice = "a list takes commas and no spaces: 8,10" if is_value else suggest(str(source), shipped(folder))
+        raise BadInput(f"{str(source)!r} is neither a file nor a {noun}; {advice}")
     return path
 
 

@@ -19,9 +19,11 @@ from .check import are_solutions
 from .plan import Configuration
 from .rows import LARGEST_STORED_BOARD
 from .store import schema
-from .store.files import Damaged
+from .store.files import Damaged, is_sealed
 from .store.fingerprint import fingerprints
 from .store.folder import Census, Folder
+from .store.manifest import MANIFEST
+from .store.traced import check_traces, traced_up_to
 from .store.writer import explaining, locked
 
 REPLAYS = 200
@@ -38,6 +40,8 @@ class Verification:
     """Of every sound run that did not time out, in any order, without `seconds` and `machine`."""
     problems: dict[Path, str] = field(default_factory=dict)
     set_aside: list[Path] = field(default_factory=list)
+    unsealed: list[Path] = field(default_factory=list)
+    """Files with no checksum, which another program must have written."""
     not_replayed: list[str] = field(default_factory=list)
     """Solvers, with their versions, that are not at hand."""
 
@@ -80,7 +84,7 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
 
 def _check_files(folder: Folder, found: Verification) -> dict[Path, _Sound]:
     sound, census, parts = {}, Census(folder), folder.parts()
-    known = folder.manifest().configurations
+    known, last, version = {}, {}, None
     try:
         folder.failures()
     except Damaged as damage:
@@ -88,15 +92,17 @@ def _check_files(folder: Folder, found: Verification) -> dict[Path, _Sound]:
     for part in parts:
         try:
             runs = folder.runs(part)
-            folder.traces(part)
-            if not known.keys() >= set(schema.coded(runs)[1]):  # a sweep may have begun since
-                known = folder.manifest().configurations
+            if version != (version := (folder.path / MANIFEST).stat().st_mtime_ns):  # a sweep may begin meanwhile
+                manifest = folder.manifest()
+                known, last = manifest.configurations, traced_up_to(manifest.requests())
             if why := _fault(runs, known):
                 raise Damaged(folder.path, part, why)
+            check_traces(folder, part, runs, last)
         except Damaged as damage:
             found.problems[damage.path] = damage.why
             continue
         census.add(part, runs)
+        found.unsealed += [path for path in (part, folder.traces_path(part)) if path.exists() and not is_sealed(path)]
         sound[part] = _summary_of(runs, -(-REPLAYS // len(parts)))
     while True:
         try:

@@ -73,4 +73,4 @@ def _alerts(study: Study, missing: int, own_counts: Sequence[str]) -> list[str]:
     if own_counts:
         names = display.listing(own_counts)
         alerts.append(f"The evaluations of {names} are partly the solver's own count, which was not checked.")
-    return alerts
+    return alerts + summary.idle_notes(study)

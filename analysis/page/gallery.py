@@ -108,7 +108,8 @@ def comparison(study: Study) -> Iterator[Picture]:
         caption = (
             "The chance, in percent, that the row needs fewer evaluations than the column on the same seed, "
             f"{cut}. Ties count half. Bold numbers differ clearly from 50, by a sign test corrected for all pairs."
-            " A pair with no seed in common is blank."
+            " A pair with no seed in common is blank. The leader by ERT can lose here: a rival may be quicker on most"
+            " seeds, and far slower on the rest."
         )
         yield Picture.of("pairwise", f"Head to head at n = {n:,}", caption + chosen, figure)
 
@@ -168,9 +169,11 @@ def _iterations(study: Study) -> Iterator[Picture]:
             ax.set_xlabel("")
         if row_labels(study, configs) != [title]:
             ax.set_title(fit(title, 28 if columns > 1 else 75 if short else 50, 3))
-    caption = BOXES + " An iteration means something else in each solver: do not compare the panels." * (
-        len(groups) > 1
-    )
+    caption = BOXES
+    if len(groups) > 1:
+        caption += " An iteration means something else in each solver: do not compare the panels."
+    if (shown := sum(map(len, groups.values()))) < len(study.active):
+        caption += f" These are {shown} of {len(study.active):,} configurations; the summary has them all."
     yield Picture.of("iterations", "Iterations to a solution", caption, figure)
 
 

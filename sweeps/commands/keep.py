@@ -53,6 +53,8 @@ def verify(
         print(f"digest: {found.digest}")
     if found.timeouts:
         note(f"The digest leaves out {found.timeouts:,} runs that timed out.")
+    if found.unsealed:
+        note(f"Rewritten by another program, so with no checksum: {display.listing(found.unsealed)}.")
     if found.not_replayed:
         note(
             f"Not replayed, as that code is not at hand: {', '.join(found.not_replayed)}. Name your own with --solver."

@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option
 from typer.core import TyperCommand
 
+from ..notes import note
+
 Folder = Annotated[Path, Argument(metavar="DIR", help="A results folder.")]
 Folders = Annotated[list[Path], Argument(metavar="DIR", help="Results folders; a run that two hold counts once.")]
 Format = Annotated[
@@ -34,12 +36,13 @@ Address = Annotated[str | None, Option(metavar="HOST:PORT", help="An existing Ra
 
 
 class Command(TyperCommand):
-    """Of a repeated option, Typer keeps the last. For one that takes a list, that would drop part of the sweep."""
+    """Of a repeated option the last counts, as scripts expect. Whoever meant the values to add up must be told."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
-            if times > 1 and option.metavar in ("VALUES", "COUNT|RANGE"):
-                ctx.fail(f"{option.opts[0]} is given twice; list all its values once, with commas between them.")
+            if times > 1 and not option.multiple:
+                hint = " To sweep several values, put commas between them." * (option.metavar == "VALUES")
+                note(f"{option.opts[0]} is repeated, and only the last counts.{hint}")
         return super().parse_args(ctx, args)
 
 

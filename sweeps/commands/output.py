@@ -39,6 +39,7 @@ def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) ->
 
 
 def print_summary(found: "Results", format: str) -> None:
+    from ...analysis.summary import idle_notes
     from ..api import describe_failures
 
     study = found.study
@@ -49,7 +50,7 @@ def print_summary(found: "Results", format: str) -> None:
     else:
         print(analysis.format_summary(summary, format), end="")
     missing = [f"{found.missing:,} of the runs asked for are missing."] if found.missing else []
-    for text in (*found.notes, *missing, *analysis.notes(study)):
+    for text in (*found.notes, *missing, *analysis.notes(study), *idle_notes(study)):
         note(text)
     if len(found.failed):
         note(describe_failures(found))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def solve(
     solver: Annotated[str, Option(metavar="NAME", help="A built-in solver, or file.py:function.")] = "steady-ga",
-    n: Annotated[str, Option("--n", "-n", metavar="SIZE", help="The board size.")] = "8",
+    n: Annotated[str | None, Option("--n", "-n", metavar="SIZE", help="The board size. Default: 8.")] = None,
     seed: Annotated[str, Option(metavar="NUMBER", help="The seed.")] = "0",
     settings: options.Settings = None,
     max_iterations: options.MaxIterations = None,

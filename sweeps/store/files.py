@@ -78,10 +78,18 @@ def _seal(body: memoryview, footer: memoryview) -> bytes:
     return SEAL + zlib.crc32(footer, zlib.crc32(body)).to_bytes(4)
 
 
+def _opened(content: memoryview) -> tuple[memoryview, bytes, memoryview]:
+    sealed, footer = _split(content)
+    return sealed[: -len(SEAL) - 4], bytes(sealed[-len(SEAL) - 4 :]), footer
+
+
+def is_sealed(path: Path) -> bool:
+    return _opened(memoryview(path.read_bytes()))[1].startswith(SEAL)
+
+
 def _checked(content: bytes) -> bytes:
     """The content, if its seal holds, or if it has none because another program wrote it."""
-    sealed, footer = _split(memoryview(content))
-    body, seal = sealed[: -len(SEAL) - 4], bytes(sealed[-len(SEAL) - 4 :])
+    body, seal, footer = _opened(memoryview(content))
     if seal.startswith(SEAL) and seal != _seal(body, footer):
         raise ValueError("its checksum does not match")
     return content

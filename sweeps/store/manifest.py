@@ -15,7 +15,13 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 
 
+def has_runs(folder: Path) -> bool:
+    return any(folder.glob("runs/part-*.parquet"))
+
+
 def not_results(folder: Path) -> BadInput:
+    if has_runs(folder):
+        return BadInput(f"{folder} has runs but lost its {MANIFEST}; restore it, or read {folder / 'runs'} with pandas")
     why = f"it has no {MANIFEST} of queensweep's" if folder.exists() else "it does not exist"
     return BadInput(f"{folder} is not a results folder: {why}")
 

@@ -11,8 +11,6 @@ from ..plan import Configuration
 from ..rows import LARGEST_STORED_BOARD, Rows
 from ..seeds import Seeds
 
-TRACED_SEEDS = 100
-
 LABEL = pa.dictionary(pa.int32(), pa.string())
 """Text that repeats. It is a dictionary in memory, and plain text to any reader of the files."""
 SOLUTION = pa.list_(pa.field("element", pa.int16()))

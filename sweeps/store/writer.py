@@ -19,7 +19,7 @@ from ..seeds import Seeds
 from . import schema
 from .files import UNFINISHED, parquet_bytes, replace
 from .folder import PART, Folder
-from .manifest import MANIFEST, Manifest
+from .manifest import MANIFEST, Manifest, has_runs, not_results
 
 PART_ROWS = 600_000
 PART_BYTES = 96 << 20
@@ -35,6 +35,8 @@ def check_writable(folder: Folder) -> Manifest:
         raise BadInput(f"{path} is a file; results need a folder")
     others = sorted(entry.name for entry in path.iterdir() if entry.name not in IGNORED) if path.exists() else []
     manifest = Manifest.read(path) if others else Manifest()
+    if manifest is None and has_runs(path):
+        raise not_results(path)
     if manifest is None:
         raise BadInput(f"{path} holds other things, such as {others[0]!r}; choose a new or empty folder")
     return manifest

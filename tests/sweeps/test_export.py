@@ -77,6 +77,7 @@ def test_an_export_never_lands_on_results_or_other_files(folder):
         (folder / "manifest.json", "csv"),
         (folder / "runs" / "x.csv", "csv"),
         (folder, "csv"),
+        (folder / "runs.XLSX", "csv"),
         (folder, "ioh"),
     ):
         with pytest.raises(sweeps.BadInput):
@@ -97,6 +98,14 @@ def test_ioh_keeps_the_runs_that_failed(tmp_path):
     manager.add_folder(str(tmp_path / "ioh"))
     assert (manager.overview["best_y"] == 0).to_list() == runs["solved"].tolist()
     assert manager.overview["evals"].to_list() == runs["evaluations"].clip(lower=1).tolist()
+
+
+def test_ioh_takes_the_first_hundred_seeds_of_all_that_were_asked(tmp_path):
+    for seeds in ("500..599", 60):
+        sweeps.run({"solver": "row-climb", "seeds": seeds}, out=tmp_path / "out", progress=False)
+    sweeps.export(tmp_path / "out", tmp_path / "ioh", "ioh")
+    index = json.loads(next(tmp_path.glob("ioh/*/*.json")).read_text())
+    assert [run["seed"] for run in index["scenarios"][0]["runs"]] == [*range(60), *range(500, 540)]
 
 
 def test_results_are_printed_as_utf_8_whatever_the_locale(folder):

@@ -79,6 +79,7 @@ def test_a_file_as_people_type_it_is_the_same_sweep(file, old, new):
         ('"8..12:4"', "“8”", "straight quotes"),
         ("population", "populaton", "steady-ga has no parameter 'populaton'; did you mean 'population'"),
         ("steady-ga", "stedy-ga", "solver 1: there is no solver 'stedy-ga'; did you mean 'steady-ga'"),
+        ("seeds = 10", "tournament = 3", "no key 'tournament'; allowed: .* its solver's block"),
         ("seeds", "seed", "no key 'seed'; did you mean 'seeds'"),
         ("0.8", "1.5", "mutation_rate: 1.5 is out of range; allowed: a number from 0 to 1"),
         ("mutation_rate = 0.8", "tournament = 40", "tournament 40 is larger than population 32 at n = 8"),

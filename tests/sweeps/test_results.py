@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from commands import ROOT, queensweep, snapshot
 
@@ -179,6 +180,49 @@ def test_seconds_from_two_releases_are_not_pooled_silently(original, copy, capsy
     assert "differ in speed" not in capsys.readouterr().err
     run(copy, seeds=70)
     assert "differ in speed" in capsys.readouterr().err
+
+
+def test_lost_traces_are_never_made_up_and_can_be_recomputed(original, copy, tmp_path):
+    shutil.rmtree(copy / "traces")
+    with pytest.raises(Damaged, match="lacks the trace of seed 0"):
+        sweeps.export(copy, tmp_path / "ioh", "ioh")
+    assert not (tmp_path / "ioh").exists()
+    assert list(sweeps.verify(copy, repair=True).problems) == [copy / "traces" / "part-00000.parquet"]
+    run(copy)
+    assert sweeps.verify(copy).ok and len(sweeps.load_traces(copy)) == len(sweeps.load_traces(original))
+
+
+def test_verify_names_a_file_that_another_program_rewrote(copy):
+    assert "no checksum" not in queensweep("verify", copy).stderr
+    (part,) = Folder(copy).parts()
+    pq.write_table(pq.read_table(part), part)
+    assert f"no checksum: {part}" in queensweep("verify", copy).stderr
+
+
+def test_a_lost_manifest_is_named(copy):
+    (copy / "manifest.json").unlink()
+    before = snapshot(copy)
+    for call in (run, sweeps.load):
+        with pytest.raises(sweeps.BadInput, match="has runs but lost its manifest"):
+            call(copy)
+    assert snapshot(copy) == before
+
+
+def test_a_default_with_floating_point_noise_has_its_own_label_and_can_be_chosen(tmp_path):
+    def lazy(search, rate: float = 0.1 * 3):
+        pass
+
+    runs = run(tmp_path, {"solver": [lazy, {"name": lazy, "rate": [0.3, 0.4]}], "seeds": 1})
+    assert analysis.summarize(runs)["label"].tolist() == [f"lazy (rate={rate})" for rate in (0.3, 0.1 * 3, 0.4)]
+    assert len(sweeps.load(tmp_path, where=["rate=0.3"])) == 2
+    assert "No board was costed by lazy (rate=0.3) at n = 8, " in queensweep("summary", tmp_path).stderr
+
+
+def test_a_budget_that_the_start_alone_spends_is_told(tmp_path):
+    flags = "run --solver min-conflicts --n 20,200 --seeds 5 --max-evaluations 30000 --out".split()
+    told = "The budget ran out before the first iteration of min-conflicts at n = 200."
+    assert told in queensweep(*flags, tmp_path).stderr
+    assert told in (tmp_path / "report" / "index.html").read_text()
 
 
 def test_no_flipped_bit_is_misread(tmp_path):

@@ -25,6 +25,14 @@ def test_raising_a_budget_reuses_the_runs_that_ended_and_gives_the_same_rows(tmp
     pd.testing.assert_frame_equal(*(traces.sort_values(list(traces), ignore_index=True) for traces in (raised, fresh)))
 
 
+def test_a_run_is_not_reused_without_the_trace_that_it_now_needs(tmp_path):
+    run(tmp_path / "raised", 50)
+    for name in ("raised", "fresh"):
+        run(tmp_path / name, 300, seeds="200..399")
+    traces = (sweeps.load_traces(tmp_path / name, where=["max_iterations=300"]) for name in ("raised", "fresh"))
+    pd.testing.assert_frame_equal(*(each.sort_values(list(each), ignore_index=True) for each in traces))
+
+
 def test_a_budget_raised_in_one_unit_and_lowered_in_another_reuses_nothing(tmp_path):
     run(tmp_path, 200)
     assert run(tmp_path, 400, max_evaluations=120)["evaluations"].max() == 120

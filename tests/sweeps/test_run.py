@@ -186,3 +186,10 @@ def test_the_default_workers_respect_a_cgroup_quota(tmp_path):
     script = 'mount -t tmpfs tmpfs /sys/fs/cgroup && echo "100000 100000" > /sys/fs/cgroup/cpu.max && "$@"'
     done = with_own_mounts(script, QUEENSWEEP, "run", "--solver", "row-climb", "--dry-run", cwd=tmp_path)
     assert "on 1 worker," in done.stdout, done.stderr
+
+
+def test_a_repeated_option_is_not_dropped_in_silence(tmp_path):
+    flags = "run --solver row-climb --solver steepest --n 8 -n 10 --seeds 5 --seeds=3 --no-report --out".split()
+    told = [line.split()[0] for line in queensweep(*flags, tmp_path).stderr.splitlines() if "is repeated" in line]
+    assert told == ["--n", "--seeds"]
+    assert sweeps.load(tmp_path)["n"].tolist() == [10] * 6

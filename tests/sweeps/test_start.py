@@ -24,9 +24,8 @@ def imported(stderr):
         ("run --seeds 0", "0 seeds"),
         ("run --seeds 1000000000", "past the limit"),
         ("run --workers 0", "workers"),
-        ("run --n 8 -n 10", "--n is given twice"),
-        ("run --seeds 0..9 --seeds=20..29", "--seeds is given twice"),
-        *((f"run --max-{unit} 5 --max-{unit} 6", "given twice") for unit in ("iterations", "evaluations", "seconds")),
+        ("run --n 8 10", "commas"),
+        ("run --max-evaluations 5 --set max-evaluations=6", "given twice"),
         ("solve --n eight", "not a number"),
         ("reproduce nobody", "shipped claim"),
         *(
