@@ -132,10 +132,11 @@ def operators(options):
 
 
 def proposals(options):
+    """Ten for each queen, since early ones are accepted more often, and so cost more."""
     heading("The cost of a proposal", "nanoseconds")
-    cases = [(name, 10**k, settings) for name, settings in variants() if name in OTHERS[1:3] for k in range(1, 6)]
+    cases = [(name, 10**k, settings) for name, settings in variants() if name in OTHERS[1:3] for k in range(1, 7)]
     for name, n, settings in chosen(cases, options):
-        (cost,) = nanoseconds_per_unit((kernel_side,), name, n, settings, options)
+        (cost,) = nanoseconds_per_unit((kernel_side,), name, n, settings | {"max_iterations": 10 * n}, options)
         row(label(name, settings), n, f"{cost:.1f}")
 
 
