@@ -60,6 +60,8 @@ def parquet_bytes(table: pa.Table) -> bytes:
         write_statistics=statistics,
         dictionary_pagesize_limit=1 << 26,
         write_batch_size=1 << 14,
+        row_group_size=1 << 17,  # small groups, in this pool, reuse their memory instead of touching fresh pages
+        memory_pool=pa.system_memory_pool(),
     )
     body, footer = _split(memoryview(sink.getvalue()))
     return b"".join([body, _seal(body, footer), footer])

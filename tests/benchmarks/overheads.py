@@ -22,7 +22,7 @@ from queensweep.sweeps.store.writer import writing
 from queensweep.sweeps.sweep import as_sweep
 
 SECONDS = 64
-TURNS = 3
+TURNS = 5
 WORKLOADS = {
     "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 16, "seeds": round(200_000 * scale)}],
     "0.3 µs runs mixed with runs of up to a second": lambda scale: [
@@ -75,15 +75,16 @@ def swept(plan, engine):
 
 
 def engines():
-    heading("A sweep on two workers", "work", "µs a run", "side", "seconds, by turn", "throughput, best of each")
+    """Every turn counts: the machine drifts by more than the sides differ, so their best turns would compare luck."""
+    heading("A sweep on two workers", "work", "µs a run", "side", "seconds, by turn", "throughput over all")
     for name, blocks in WORKLOADS.items():
         pilot = make_plan(as_sweep({"solver": blocks(8)}))
         plan = make_plan(as_sweep({"solver": blocks(8 * SECONDS / min(bare(pilot), bare(pilot)))}))
         turns = np.array([(bare(plan), swept(plan, "local"), swept(plan, "ray")) for _ in range(TURNS)])
-        kernels, runs = turns[:, 0].min(), sum(map(len, plan.requests.values()))
+        kernels, runs = turns[:, 0].mean(), sum(map(len, plan.requests.values()))
         for side, seconds in zip(("bare kernels", "local", "Ray"), turns.T, strict=True):
             each = ", ".join(f"{turn:.1f}" for turn in seconds)
-            row(name, f"{2e6 * kernels / runs:.1f}", side, each, f"{kernels / seconds.min():.1%}")
+            row(name, f"{2e6 * kernels / runs:.1f}", side, each, f"{kernels / seconds.mean():.1%}")
 
 
 def intake():
