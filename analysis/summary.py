@@ -93,14 +93,12 @@ def notes(runs: Runs) -> list[str]:
 def idle_notes(study: Study) -> list[str]:
     """Why some configurations never searched, which their rows alone would show only as nothing solved."""
     rows = summarize(study)
-    reasons = {
-        "The budget ran out before the first iteration of {}.": (rows["capped"] > 0)
-        & (study.samples("iterations").totals.effort == 0),
-        "No board was costed by {}; only a board that goes through search.cost counts.": (rows["stuck"] > 0)
-        & (study.samples("evaluations").totals.effort == 0),
-    }
-    found = {
-        reason: [f"{label} at n = {n:,}" for label, n in rows.loc[idle, ["label", "n"]].to_numpy()]
-        for reason, idle in reasons.items()
-    }
-    return [reason.format(display.listing(names, 4)) for reason, names in found.items() if names]
+    sentences = []
+    for status, unit, sentence in (
+        ("capped", "iterations", "The budget ran out before the first iteration of {}."),
+        ("stuck", "evaluations", "No board was costed by {}; only a board that goes through search.cost counts."),
+    ):
+        idle = rows.loc[(rows["solved"] == 0) & (rows[status] > 0) & (study.samples(unit).totals.effort == 0)]
+        if names := [f"{label} at n = {n:,}" for label, n in zip(idle["label"], idle["n"], strict=True)]:
+            sentences.append(sentence.format(display.listing(names, 4)))
+    return sentences

@@ -148,7 +148,7 @@ def draw_curves(ax: Axes, curves: Sequence[Curve], *, markers: bool = True, join
             **options,
         )
     for curve in curves:
-        _draw_interval(ax, curve, joined, opacity=min(0.18, 0.55 / len(curves)))
+        _draw_interval(ax, curve, joined, opacity=min(0.18, 0.9 / len(curves)))
 
 
 def _draw_interval(ax: Axes, curve: Curve, joined: bool, opacity: float) -> None:
