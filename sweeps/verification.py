@@ -72,6 +72,8 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         at_hand = {solver.name: solver for solver in (find_solver(one, Path(), "--solver") for one in own)}
         sound = _check_files(folder, found)
         _replay(folder, sound, at_hand, found)
+        files = {*sound, *map(folder.traces_path, sound), folder.failures_path} - found.problems.keys()
+        found.unsealed = sorted(file for file in files if file.exists() and not is_sealed(file))
         for path in found.problems if repair else ():
             found.set_aside += _set_aside(folder, path)
     found.runs, found.solutions, found.timeouts = (
@@ -102,7 +104,6 @@ def _check_files(folder: Folder, found: Verification) -> dict[Path, _Sound]:
             found.problems[damage.path] = damage.why
             continue
         census.add(part, runs)
-        found.unsealed += [path for path in (part, folder.traces_path(part)) if path.exists() and not is_sealed(path)]
         sound[part] = _summary_of(runs, -(-REPLAYS // len(parts)))
     while True:
         try:

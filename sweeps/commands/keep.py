@@ -70,7 +70,7 @@ def export(
     folder: options.Folder,
     out: Annotated[Path, Option(metavar="PATH", help="A file for csv, or - to print it; a new folder for ioh.")],
     format: Annotated[
-        Literal["csv", "ioh"], Option(case_sensitive=False, help="Every run, or the traced runs for IOHanalyzer.")
+        Literal["csv", "ioh"], Option(case_sensitive=False, help="Every run, or the first 100 seeds for IOHanalyzer.")
     ] = "csv",
     where: options.Where = None,
     all_versions: options.AllVersions = False,

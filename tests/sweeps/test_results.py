@@ -199,6 +199,15 @@ def test_verify_names_a_file_that_another_program_rewrote(copy):
     assert f"no checksum: {part}" in queensweep("verify", copy).stderr
 
 
+def test_every_kind_of_file_is_checked_for_its_checksum(tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "sweeps" / "format-1", tmp_path / "old")
+    assert sweeps.verify(folder).unsealed == []
+    files = sorted(folder.rglob("*.parquet"))
+    for file in files:
+        pq.write_table(pq.read_table(file), file)
+    assert len(files) == 3 and sweeps.verify(folder).unsealed == files
+
+
 def test_a_lost_manifest_is_named(copy):
     (copy / "manifest.json").unlink()
     before = snapshot(copy)
