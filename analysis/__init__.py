@@ -7,21 +7,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .curves import convergence, solved_within
-    from .effects import parameter_effects, parameter_values
+    from .data.study import Study
     from .figures.comparison import plot_pairwise, plot_ranking
     from .figures.parameters import plot_heatmap, plot_parameter
     from .figures.progress import plot_convergence, plot_run_lengths
     from .figures.scaling import plot_ert, plot_success
     from .figures.spread import plot_spread
-    from .growth import fit_growth
-    from .page.assemble import report
-    from .ranking import best_settings, cutoff_upsets, pairwise, rank
-    from .restarts import restart_cutoffs
-    from .study import Study
-    from .summary import notes, summarize
-    from .summary_tables import format_summary, summary_table
-    from .tables import format_table
+    from .reports.assemble import report
+    from .statistics.curves import convergence, solved_within
+    from .statistics.effects import parameter_effects, parameter_values
+    from .statistics.growth import fit_growth
+    from .statistics.ranking import best_settings, cutoff_upsets, pairwise, rank
+    from .statistics.restarts import restart_cutoffs
+    from .statistics.summary import notes, summarize
+    from .text.summary_tables import format_summary, summary_table
+    from .text.tables import format_table
 
 __all__ = [
     "Study",
@@ -53,21 +53,21 @@ __all__ = [
 ]
 
 _MODULES = {
-    "curves": ("convergence", "solved_within"),
-    "effects": ("parameter_effects", "parameter_values"),
+    "statistics.curves": ("convergence", "solved_within"),
+    "statistics.effects": ("parameter_effects", "parameter_values"),
     "figures.comparison": ("plot_pairwise", "plot_ranking"),
     "figures.parameters": ("plot_heatmap", "plot_parameter"),
     "figures.progress": ("plot_convergence", "plot_run_lengths"),
     "figures.scaling": ("plot_ert", "plot_success"),
     "figures.spread": ("plot_spread",),
-    "growth": ("fit_growth",),
-    "page.assemble": ("report",),
-    "ranking": ("best_settings", "cutoff_upsets", "pairwise", "rank"),
-    "restarts": ("restart_cutoffs",),
-    "study": ("Study",),
-    "summary": ("notes", "summarize"),
-    "summary_tables": ("format_summary", "summary_table"),
-    "tables": ("format_table",),
+    "statistics.growth": ("fit_growth",),
+    "reports.assemble": ("report",),
+    "statistics.ranking": ("best_settings", "cutoff_upsets", "pairwise", "rank"),
+    "statistics.restarts": ("restart_cutoffs",),
+    "data.study": ("Study",),
+    "statistics.summary": ("notes", "summarize"),
+    "text.summary_tables": ("format_summary", "summary_table"),
+    "text.tables": ("format_table",),
 }
 
 

@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from .compiled import CompiledSolver
 from .contract import Batch, Request, Solver
 from .parameters import Budget, Parameter, PerQueen
-from .scoring import cost, fitness
+from .problems.queens.scoring import cost, fitness
+from .runtime.compiled import CompiledSolver
 
 __all__ = [
     "NAMES",
@@ -22,15 +22,15 @@ __all__ = [
 ]
 
 _MODULES = {
-    "steady-ga": "steady_ga",
-    "generational-ga": "generational_ga",
-    "row-climb": "row_climb",
-    "steepest": "steepest",
-    "min-conflicts": "min_conflicts",
-    "swap-search": "swap_search",
-    "first-choice": "first_choice",
-    "annealing": "annealing",
-    "random-search": "random_search",
+    "steady-ga": "algorithms.steady_ga",
+    "generational-ga": "algorithms.generational_ga",
+    "row-climb": "problems.queens.row_climb",
+    "steepest": "algorithms.steepest",
+    "min-conflicts": "problems.queens.min_conflicts",
+    "swap-search": "problems.queens.swap_search",
+    "first-choice": "algorithms.first_choice",
+    "annealing": "algorithms.annealing",
+    "random-search": "algorithms.random_search",
 }
 NAMES = tuple(_MODULES)
 
@@ -39,4 +39,4 @@ def get(name: str) -> Solver:
     """The built-in solver of this name."""
     if name not in _MODULES:
         raise KeyError(f"there is no solver {name!r}; the solvers are {', '.join(NAMES)}")
-    return import_module(f".algorithms.{_MODULES[name]}", __name__).solver
+    return import_module(f".{_MODULES[name]}", __name__).solver

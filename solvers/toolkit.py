@@ -1,6 +1,9 @@
 """All that a compiled solver of one's own needs. docs/solvers.md shows how it is used."""
 
-from .board import (
+from .native import Cells, kernel
+from .operators.draws import below, other_than, permute, shuffle, uniform
+from .parameters import Parameter, PerQueen
+from .problems.queens.board import (
     Board,
     attackers,
     attacks,
@@ -15,11 +18,8 @@ from .board import (
     swap,
     swap_change,
 )
-from .compiled import CompiledSolver, Params
-from .draws import below, other_than, permute, shuffle, uniform
-from .native import Cells, kernel
-from .parameters import Parameter, PerQueen
-from .run import NO_LIMIT, Run, interrupted, note, record, restart, running
+from .runtime.compiled import CompiledSolver, Params
+from .runtime.run import NO_LIMIT, Run, interrupted, note, record, restart, running
 
 MAX_RESTARTS = Parameter(
     "max_restarts", int, None, "fresh starts allowed after the first; 0 gives a single climb", low=0, optional=True

@@ -6,20 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .api import load, load_failures, load_traces, report, run, status
     from .errors import BadInput, Interrupted, SweepError
-    from .exports import export
-    from .reproduction import reproduce
-    from .single import solve
-    from .sweep import Sweep
-    from .verification import verify
+    from .planning.sweep import Sweep
+    from .published.reproduction import reproduce
+    from .reading.exports import export
+    from .running.single_run import solve
+    from .running.verification import verify
 
 _MODULES = {
     "api": ("load", "load_failures", "load_traces", "report", "run", "status"),
     "errors": ("BadInput", "Interrupted", "SweepError"),
-    "exports": ("export",),
-    "reproduction": ("reproduce",),
-    "single": ("solve",),
-    "sweep": ("Sweep",),
-    "verification": ("verify",),
+    "reading.exports": ("export",),
+    "published.reproduction": ("reproduce",),
+    "running.single_run": ("solve",),
+    "planning.sweep": ("Sweep",),
+    "running.verification": ("verify",),
 }
 __all__ = [
     "BadInput",

@@ -13,7 +13,7 @@ import pytest
 from commands import QUEENSWEEP, ROOT, has_rows, wait_until
 from nbclient import NotebookClient
 
-from queensweep.analysis.verdicts import cells, tally
+from queensweep.analysis.published.verdicts import cells, tally
 
 PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -9,13 +9,13 @@ from matplotlib import ticker
 from matplotlib.axes import Axes
 
 from .. import display
-from ..compare import BEHIND, LEADER, UNCLEAR
-from ..estimates import ALPHA
-from ..focus import MOST_ROWS, contenders, focus_size, ranking_at
-from ..ranking import pairwise
-from ..study import Runs, Study
+from ..data.study import Runs, Study
+from ..statistics.compare import BEHIND, LEADER, UNCLEAR
+from ..statistics.estimates import ALPHA
+from ..statistics.focus import MOST_ROWS, contenders, focus_size, ranking_at
+from ..statistics.ranking import pairwise
 from .lines import colours_of, log_ticks, unit_name
-from .rows import label_rows, note_rows, row_labels
+from .row_labels import label_rows, note_rows, row_labels
 from .style import INK, MUTED, axes, fit
 
 

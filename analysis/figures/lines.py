@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from .. import display
-from ..focus import featured
-from ..series import Series
-from ..study import Study
+from ..data.series import Series
+from ..data.study import Study
+from ..statistics.focus import featured
 from .style import Look, breadth, fit, looks, solver_colours
 
 Side = Literal["x", "y"]

@@ -10,11 +10,11 @@ from matplotlib.colors import LogNorm
 from matplotlib.patches import Rectangle
 
 from .. import display
-from ..compare import LEADER, UNCLEAR
-from ..effects import compare_values, grids, parameter_values
-from ..focus import spread_out, tuning_sizes
-from ..series import value_order
-from ..study import Runs, Study
+from ..data.series import value_order
+from ..data.study import Runs, Study
+from ..statistics.compare import LEADER, UNCLEAR
+from ..statistics.effects import compare_values, grids, parameter_values
+from ..statistics.focus import spread_out, tuning_sizes
 from .lines import Curve, add_legend, colours_of, draw_curves, extent, log_ticks, scale, unit_name, value_axis
 from .style import INK, MARKERS, RULE, Look, axes, fit, shade
 

@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import display
-from ..curves import convergence, solved_within
-from ..focus import focus_size, ranking_at
-from ..study import Runs, Study
+from ..data.study import Runs, Study
+from ..statistics.curves import convergence, solved_within
+from ..statistics.focus import focus_size, ranking_at
 from .lines import Curve, add_legend, draw_curves, scale, share_axis, shown_series, unit_name
 from .style import Look, axes
 

@@ -3,9 +3,9 @@
 from matplotlib.axes import Axes
 
 from .. import display
-from ..focus import main_machine
-from ..study import Runs, Study
-from ..summary import summarize
+from ..data.study import Runs, Study
+from ..statistics.focus import main_machine
+from ..statistics.summary import summarize
 from .lines import Curve, add_legend, draw_curves, extent, scale, share_axis, shown_series, unit_name, value_axis
 from .style import axes
 

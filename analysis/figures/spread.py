@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .. import display
-from ..focus import contenders, focus_size, ranking_at
-from ..study import Runs, Study
+from ..data.study import Runs, Study
+from ..statistics.focus import contenders, focus_size, ranking_at
 from .lines import colours_of, scale, unit_name
-from .rows import label_rows, note_rows, row_labels
+from .row_labels import label_rows, note_rows, row_labels
 from .style import INK, axes, shade
 
 # The quantiles at the ends of each nested box, its height and its lightness.

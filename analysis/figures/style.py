@@ -17,7 +17,7 @@ from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 
 from .. import escape
-from ..series import Series
+from ..data.series import Series
 
 WIDTH = 7.2  # inches: two columns of a journal
 DPI = 200

@@ -2,7 +2,7 @@
 
 import math
 
-from ..neighbourhood import NEIGHBOURHOOD, accept, propose, start
+from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
 from ..toolkit import Board, CompiledSolver, Parameter, Params, Run, kernel, record, running, uniform
 
 SOURCE = "Simulated annealing with geometric cooling"

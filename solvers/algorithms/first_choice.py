@@ -1,7 +1,7 @@
 """First-choice hill climbing: take the first random neighbour that is no worse."""
 
-from ..neighbourhood import NEIGHBOURHOOD, accept, propose, start
-from ..run import Run, record, restart, running
+from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
+from ..runtime.run import Run, record, restart, running
 from ..toolkit import MAX_RESTARTS, Board, CompiledSolver, Parameter, Params, PerQueen, kernel
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"

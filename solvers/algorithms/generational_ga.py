@@ -5,13 +5,13 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..board import fill, permutation_cost
-from ..crossover import cross, draw_cuts
-from ..draws import below, segment
 from ..lazy import NDArray, np
-from ..mutation import SWAP, mutate
-from ..population import Population, genes_in, new_population, populate, shared_parameters
-from ..ranking import Ranks, new_ranks, reset_ranks, sort_ranks
+from ..operators.crossover import cross, draw_cuts
+from ..operators.draws import below, segment
+from ..operators.mutation import SWAP, mutate
+from ..operators.order import Ranks, new_ranks, reset_ranks, sort_ranks
+from ..operators.population import Population, genes_in, new_population, populate, shared_parameters
+from ..problems.queens.board import fill, permutation_cost
 from ..toolkit import Cells, CompiledSolver, Parameter, Params, Run, interrupted, kernel, record, running
 
 SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'

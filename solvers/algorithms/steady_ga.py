@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..board import enumerate_into, permutation_cost
-from ..crossover import cross, draw_cuts
-from ..draws import below, draw_next, segment, uniform
 from ..lazy import NDArray, np
-from ..mutation import SWAP, exchange, mutate
-from ..population import Population, genes_in, new_population, populate, shared_parameters
-from ..ranking import Queue, join, leave, line_up, new_queue
+from ..operators.crossover import cross, draw_cuts
+from ..operators.draws import below, draw_next, segment, uniform
+from ..operators.mutation import SWAP, exchange, mutate
+from ..operators.order import Queue, join, leave, line_up, new_queue
+from ..operators.population import Population, genes_in, new_population, populate, shared_parameters
+from ..problems.queens.board import enumerate_into, permutation_cost
 from ..toolkit import NO_LIMIT, Cells, CompiledSolver, Parameter, Params, Run, kernel, record, running
 
 SOURCE = 'The Persian tutorial "Solving the eight queens problem with a genetic algorithm", after Eiben and Smith'

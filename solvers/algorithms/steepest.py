@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from ..board import Board, attackers, move, new_board, start_scattered
-from ..draws import below
 from ..lazy import np
 from ..native import Cells, kernel
-from ..run import NO_LIMIT, Run, interrupted, record, restart, running
-from ..scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie
+from ..operators.draws import below
+from ..problems.queens.board import Board, attackers, move, new_board, start_scattered
+from ..problems.queens.scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie
+from ..runtime.run import NO_LIMIT, Run, interrupted, record, restart, running
 from ..toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"

@@ -1,7 +1,7 @@
 """Turns kernels into machine code and calls it. Numba is imported only when that code is not on disk yet."""
 
 from .calling import KernelError, call, prepare
-from .fingerprint import kernel
+from .digest import kernel
 from .primitives import Cells
 
 __all__ = ["Cells", "KernelError", "call", "kernel", "prepare"]

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 
 from ..lazy import np
-from .fingerprint import Fingerprint
+from .digest import Fingerprint
 
 _COMPILER_SOURCE = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _RAISED = 1

@@ -14,7 +14,7 @@ import typer
 
 from ..errors import SweepError
 from ..notes import note
-from . import keep, look, options, reproduce, run, solve
+from . import export, options, report, reproduce, run, solve, solvers, status, summary, verify
 
 app = typer.Typer(
     help="Seeded sweeps of N-Queens metaheuristics. Start with `queensweep run`.",
@@ -49,14 +49,14 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 for command in (
     run.run,
-    look.summary,
-    look.report,
+    summary.summary,
+    report.report,
     reproduce.reproduce,
     solve.solve,
-    look.solvers,
-    keep.status,
-    keep.verify,
-    keep.export,
+    solvers.solvers,
+    status.status,
+    verify.verify,
+    export.export,
 ):
     app.command(cls=options.Command)(_with_exit_status(command))
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from rich.console import Console
 
-    from ..results import Results
+    from ..reading.results import Results
 
 
 def console() -> "Console":
@@ -39,8 +39,8 @@ def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) ->
 
 
 def print_summary(found: "Results", format: str) -> None:
-    from ...analysis.summary import idle_notes
-    from ..api import describe_failures
+    from ...analysis.statistics.summary import idle_notes
+    from ..reading.reporting import describe_failures
 
     study = found.study
     summary = analysis.summarize(study)

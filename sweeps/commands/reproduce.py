@@ -26,16 +26,16 @@ def reproduce(
     report: Annotated[bool, Option(help="Write DIR/report/index.html, with each figure drawn.")] = True,
 ) -> None:
     """Rerun published experiments, and give a verdict on each of their figures."""
-    from ..sweep import find_claim
+    from ..planning.sweep import find_claim
 
     for claim in claims or ():  # a mistyped name is refused before the slow imports
         find_claim(claim)
 
     from pandas import DataFrame
 
-    from ...analysis.verdicts import verdict_table
-    from .. import reproduction
-    from ..claims import read_claims
+    from ...analysis.published.verdicts import verdict_table
+    from ..published import reproduction
+    from ..published.claims import read_claims
 
     if list_claims:
         rows = [{"claim": c.name, "figures": len(c.figures), "citation": c.citation} for c in read_claims(claims or ())]

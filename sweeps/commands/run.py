@@ -13,7 +13,7 @@ from . import options
 from .output import print_summary, print_table
 
 if TYPE_CHECKING:
-    from ..estimate import Estimate
+    from ..running.dry_run import Estimate
 
 
 def run(
@@ -45,10 +45,10 @@ def run(
     VALUES: 8   8,10,12   8..30   8..30:2   8..1024:x2   4n   none
     Presets: articles, ga-parameters, operators, scaling
     """
-    from ..blocks import Overrides
-    from ..engines.placement import Placement
-    from ..plan import make_plan
-    from ..sweep import PRESETS, Sweep, as_sweep
+    from ..planning.blocks import Overrides
+    from ..planning.plan import make_plan
+    from ..planning.sweep import PRESETS, Sweep, as_sweep
+    from ..running.engines.placement import Placement
 
     asked = Sweep(origin="the sweep") if solver and sweep is None else as_sweep("articles" if sweep is None else sweep)
     overrides = Overrides(
@@ -62,15 +62,15 @@ def run(
     )
     placement, plan = Placement(engine, workers, address), make_plan(asked, overrides)
 
-    from ..api import write_report
-    from ..results import read_just
-    from ..runner import carry_out, folder_for
+    from ..reading.reporting import write_report
+    from ..reading.results import read_just
+    from ..running.runner import carry_out, folder_for
 
     folder = folder_for(plan, out)
     for text in plan.notes:
         note(text)
     if dry_run:
-        from ..estimate import estimate
+        from ..running.dry_run import estimate
 
         _print_estimate(estimate(plan, folder, workers), format)
         return

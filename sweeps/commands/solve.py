@@ -13,7 +13,7 @@ from . import options
 from .output import print_table
 
 if TYPE_CHECKING:
-    from ..single import Run
+    from ..running.single_run import Run
 
 
 def solve(
@@ -29,9 +29,9 @@ def solve(
     animate: Annotated[Path | None, Option(metavar="FILE.gif", help="Show the search beside its cost curve.")] = None,
 ) -> None:
     """Make one run, the very one that a sweep stores for this seed, and show its board."""
-    from ..blocks import Overrides
-    from ..plan import make_plan
-    from ..sweep import Sweep
+    from ..planning.blocks import Overrides
+    from ..planning.plan import make_plan
+    from ..planning.sweep import Sweep
 
     overrides = Overrides(
         solver=[solver],
@@ -43,9 +43,9 @@ def solve(
     )
     plan = make_plan(Sweep(origin="solve"), overrides)
 
-    from ...analysis import boards
+    from ...analysis.text import boards
     from ...solvers import cost
-    from ..single import Single
+    from ..running.single_run import Single
 
     single = Single.of(plan, seed)
     if top and "population" not in single.configuration.values:
@@ -66,7 +66,7 @@ def solve(
         if output:
             note(f"Wrote {boards.write_board(run.board, output, title)}.")
         if animate:
-            from ...analysis.board_figures import write_animation
+            from ...analysis.figures.board import write_animation
 
             note(f"Wrote {write_animation(list(single.replay(run)), run.trace[:, ::2], animate, title)}.")
     except OSError as error:

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ...analysis.groups import Stretches
+from ...analysis.data.groups import Stretches
 from ..errors import BadInput
-from ..seeds import Seeds
+from ..planning.seeds import Seeds
 from . import schema
 from .files import Damaged, read_table
 from .manifest import MANIFEST, Manifest, not_results

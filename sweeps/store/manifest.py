@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from .. import machine
 from ..errors import BadInput
-from ..plan import Configuration, Plan, Requests
-from ..seeds import Seeds
+from ..planning.plan import Configuration, Plan, Requests
+from ..planning.seeds import Seeds
 
 FORMAT = 1
 MANIFEST = "manifest.json"

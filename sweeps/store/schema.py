@@ -7,9 +7,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...solvers.contract import COUNTS, SOLVED, STATUSES
-from ..plan import Configuration
-from ..rows import LARGEST_STORED_BOARD, Rows
-from ..seeds import Seeds
+from ..planning.plan import Configuration
+from ..planning.seeds import Seeds
+from .rows import LARGEST_STORED_BOARD, Rows
 
 LABEL = pa.dictionary(pa.int32(), pa.string())
 """Text that repeats. It is a dictionary in memory, and plain text to any reader of the files."""

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from ..plan import Requests
-from ..seeds import Seeds
+from ..planning.plan import Requests
+from ..planning.seeds import Seeds
 from . import schema
 from .files import Damaged
 from .folder import Folder

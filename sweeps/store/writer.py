@@ -14,8 +14,8 @@ import pyarrow as pa
 from filelock import FileLock, Timeout
 
 from ..errors import BadInput, SweepError
-from ..plan import Plan
-from ..seeds import Seeds
+from ..planning.plan import Plan
+from ..planning.seeds import Seeds
 from . import schema
 from .files import UNFINISHED, parquet_bytes, replace
 from .folder import PART, Folder

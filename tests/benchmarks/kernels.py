@@ -25,8 +25,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
 from solver_tools import GAS, request_for
 
 from queensweep import solvers
-from queensweep.solvers.crossover import CROSSOVERS
-from queensweep.solvers.mutation import MUTATIONS
+from queensweep.solvers.operators.crossover import CROSSOVERS
+from queensweep.solvers.operators.mutation import MUTATIONS
 
 SIZES = (8, 20, 50, 200)
 C_SIZES = dict.fromkeys(GAS, SIZES) | dict.fromkeys(("row-climb", "steepest", "min-conflicts"), (*SIZES, 1000))

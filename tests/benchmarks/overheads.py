@@ -11,15 +11,15 @@ import numpy as np
 from measuring import ONE_CLIMB, QUEENSWEEP, command, heading, main, python, row, scratch, seconds_of
 
 from queensweep import sweeps
-from queensweep.sweeps.batches import Task, execute
-from queensweep.sweeps.engines.engine import Engine
-from queensweep.sweeps.engines.placement import Placement
-from queensweep.sweeps.plan import make_plan
-from queensweep.sweeps.runner import carry_out
+from queensweep.sweeps.planning.plan import make_plan
+from queensweep.sweeps.planning.sweep import as_sweep
+from queensweep.sweeps.running.batches import Task, execute
+from queensweep.sweeps.running.engines.engine import Engine
+from queensweep.sweeps.running.engines.placement import Placement
+from queensweep.sweeps.running.runner import carry_out
 from queensweep.sweeps.store.folder import Folder
 from queensweep.sweeps.store.schema import runs_table
 from queensweep.sweeps.store.writer import writing
-from queensweep.sweeps.sweep import as_sweep
 
 SECONDS = 64
 TURNS = 5

@@ -9,7 +9,7 @@ from measuring import ONE_CLIMB, command, heading, main, python, row, scratch
 from own_solvers import plain_cost
 
 from queensweep import sweeps
-from queensweep.sweeps.engines.host import head_environment
+from queensweep.sweeps.running.engines.host import head_environment
 
 SECONDS = 10
 TUNE = """

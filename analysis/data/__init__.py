@@ -1,0 +1,1 @@
+"""A frame of runs as a study: its configurations, series and samples."""

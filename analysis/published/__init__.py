@@ -1,0 +1,1 @@
+"""Verdicts on published values, and their report."""

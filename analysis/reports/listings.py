@@ -1,0 +1,190 @@
+"""The tables of the page."""
+
+import json
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from .. import display
+from ..data.study import Study
+from ..figures.lines import colours_of
+from ..statistics.effects import parameter_effects, parameter_values
+from ..statistics.focus import contenders
+from ..statistics.growth import fit_growth
+from ..statistics.ranking import best_settings, rank
+from ..statistics.restarts import restart_cutoffs
+from ..statistics.summary import summarize
+from .document import Cell, Section, Table, estimate_cells, number_cell
+
+MOST_SUMMARY_ROWS = 2000
+MOST_ROWS = 400
+MOST_ERRORS = 10
+
+
+def _texts(values: Iterable[object]) -> list[Cell]:
+    return [Cell(str(value)) for value in values]
+
+
+def _numbers(values: Iterable[float], show: display.Format = "{:,}".format) -> list[Cell]:
+    return [number_cell(value, show(value)) for value in values]
+
+
+def _cutoffs(values: Iterable[float], unit: str) -> list[Cell]:
+    return _numbers(values, lambda value: "none" if np.isinf(value) else display.format_of(unit)(value))
+
+
+def _names(study: Study, rows: pd.DataFrame) -> dict[str, list[Cell]]:
+    colours, cells = colours_of(study), []
+    parts = {series.label: (series.name, series.setting) for series in study.series}
+    for solver, label in zip(rows["solver"], rows["label"], strict=True):
+        name, setting = parts.get(label, (label, ""))
+        cells.append(Cell(name, detail=setting, colour=colours[solver]))
+    return {"solver": cells} | ({"n": _numbers(rows["n"])} if "n" in rows else {})
+
+
+def _shown(rows: pd.DataFrame, whole: pd.DataFrame) -> str:
+    return f" Shown here: {len(rows):,} of {len(whole):,} rows; the CSV has all." if len(rows) < len(whole) else ""
+
+
+def summary(study: Study) -> Iterator[Table]:
+    rows = whole = summarize(study)
+    if whole.empty:
+        return
+    if len(whole) > MOST_SUMMARY_ROWS:
+        places = whole.groupby(["solver", "n"])["ert_evaluations"].rank(method="first", na_option="bottom")
+        rows = whole.loc[np.sort(np.argsort(places.to_numpy(), kind="stable")[:MOST_SUMMARY_ROWS])]
+    endings = [status for status in ("stuck", "capped", "timeout", "failed", "waiting") if np.any(whole[status])]
+    columns = _names(study, rows) | {
+        "runs": _numbers(rows["runs"]),
+        "solved": estimate_cells(rows, "success_rate", display.percent),
+        **{status: _numbers(rows[status]) for status in endings},
+        "median iterations": estimate_cells(rows, "median_iterations"),
+        "ERT, evaluations": estimate_cells(rows, "ert_evaluations"),
+        "ERT, time": estimate_cells(rows, "ert_seconds", display.duration),
+        "budget": _texts(rows["budget"]),
+    }
+    if len(set(study.machines)) > 1:
+        columns["timed on"] = _texts(rows["machine"])
+    caption = (
+        "Small print is the 95% interval. Click a heading to sort. The CSV adds quartiles, means and all three units."
+    )
+    yield Table("summary", "Every configuration, at its own budget", caption + _shown(rows, whole), columns, whole)
+
+
+def rankings(study: Study) -> Iterator[Table]:
+    for unit in ("evaluations", "seconds"):
+        whole = rank(study, unit)
+        groups = [group for _, group in whole.groupby("ranking") if len(group) > 1 and np.any(group["success_rate"])]
+        if not groups:
+            continue
+        rows = pd.concat([contenders(study, group, max(2, MOST_ROWS // len(groups))) for group in groups])
+        columns = _names(study, rows) | {
+            "rank": _numbers(rows["rank"]),
+            "cut at": _cutoffs(rows["cutoff"], unit),
+            "ERT": estimate_cells(rows, "ert", display.format_of(unit)),
+            "ERT over the leader's": estimate_cells(rows, "ratio", display.ratio),
+            "beats the leader": estimate_cells(rows, "win_probability", display.percent),
+            "p": _numbers(rows["p_value"], display.p_value),
+            "verdict": _texts(rows["verdict"]),
+        }
+        if len(set(rows["machine"].dropna())) > 1:
+            columns["timed on"] = _texts(rows["machine"])
+        caption = (
+            "At each n, all runs are cut at one effort. The p-value tests the ratio of ERTs; it and the intervals of "
+            "the comparisons are corrected for every pair at that n."
+        )
+        title = f"Ranking at every n, in {unit}"
+        yield Table(f"ranking-{unit}", title, caption + _shown(rows, whole), columns, whole, folded=True)
+
+
+def growth(study: Study) -> Iterator[Table]:
+    whole = fit_growth(study)
+    if np.all(whole["exponent"].isna()):
+        return
+    rows = whole.head(MOST_ROWS)
+    fits = zip(rows["better"], rows["fits"], rows["exponent"], strict=True)
+    columns = _names(study, rows) | {
+        "power of n": estimate_cells(rows, "exponent"),
+        "factor per queen": estimate_cells(rows, "factor", display.factor),
+        "closer": [
+            Cell(better, detail="too few sizes" if np.isnan(exponent) else "" if exact else "neither is exact")
+            for better, exact, exponent in fits
+        ],
+        "fitted n": _texts(display.listing(sizes, 12) for sizes in rows["fitted_n"]),
+    }
+    for heading, column in (("nothing solved at", "unsolved_n"), ("not usable", "unusable_n")):
+        if any(rows[column]):
+            columns[heading] = _texts(", ".join(map(str, sizes)) for sizes in rows[column])
+    columns["budget"] = _texts(rows["budget"])
+    caption = "ERT in evaluations, fitted as a power of n and as an exponential." + _shown(rows, whole)
+    yield Table("growth", "Growth with n", caption, columns, whole, folded=len(rows) > 12)
+
+
+def tuning(study: Study) -> Iterator[Table]:
+    effects, best = parameter_effects(study), best_settings(study)
+    if not effects.empty:
+        rows = effects.head(MOST_ROWS)
+        columns = _names(study, rows) | {name: _texts(rows[name]) for name in ("parameter", "best", "worst")}
+        columns["ERT, worst over best"] = estimate_cells(rows, "ratio", display.ratio)
+        columns["p"] = _numbers(rows["p_value"], display.p_value)
+        columns["cut at"] = _cutoffs(rows["cutoff"], "evaluations")
+        caption = "In evaluations, corrected for every pair of values. The CSV has a row for each value."
+        caption += _shown(rows, effects)
+        values = parameter_values(study)
+        values = values.assign(value=[_as_data(value) for value in values["value"]])
+        yield Table("parameters", "The effect of each parameter", caption, columns, values, folded=len(rows) > 12)
+    if not best.empty:
+        rows = best.groupby("ranking").head(max(2, MOST_ROWS // len(set(best["ranking"]))))
+        columns = _names(study, rows) | {
+            "cut at": _cutoffs(rows["cutoff"], "evaluations"),
+            "ERT, evaluations": estimate_cells(rows, "ert"),
+            "ERT over the best": estimate_cells(rows, "ratio", display.ratio),
+            "verdict": _texts(rows["verdict"]),
+        }
+        caption = "Each solver's best setting at each n, and those that cannot be told from it." + _shown(rows, best)
+        yield Table("best-settings", "The best settings", caption, columns, best, folded=True)
+
+
+def _as_data(value: object) -> object:
+    return value if isinstance(value, int | float | str) else display.value(value)
+
+
+def restarts(study: Study) -> Iterator[Table]:
+    whole = restart_cutoffs(study)
+    if whole.empty:
+        return
+    rows = whole.sort_values("gain_low", ascending=False, kind="stable").head(MOST_ROWS)
+    columns = _names(study, rows) | {
+        "restart after": _cutoffs(rows["cutoff"], "evaluations"),
+        "ERT at the budget": _numbers(rows["ert"], display.number),
+        "ERT with restarts": _numbers(rows["ert_restarted"], display.number),
+        "gain": estimate_cells(rows, "gain", display.ratio),
+        "p": _numbers(rows["p_value"], display.p_value),
+    }
+    caption = (
+        "In evaluations. Half of the seeds choose the cutoff, and the other half give the ERTs and their ratio, the "
+        "gain; a gain of 1 or less means that restarting does not help. The p-value is corrected for all rows."
+    )
+    yield Table("restarts", "Would restarting earlier pay?", caption + _shown(rows, whole), columns, whole, folded=True)
+
+
+def failures(table: pd.DataFrame | None) -> Section:
+    """The commonest errors, each with the traceback of its first run."""
+    if table is None or table.empty:
+        return Section("Failures")
+    groups = sorted(table.groupby(["solver", "error"], observed=True, dropna=False), key=lambda pair: -len(pair[1]))
+    listings = []
+    for _, rows in groups[:MOST_ERRORS]:
+        first = rows.sort_values(["n", "seed"]).iloc[0]
+        settings = ", ".join(f"{key}={display.value(value)}" for key, value in json.loads(first["params"]).items())
+        heading = f"{first['solver']}, {display.count(len(rows), 'run')}: {str(first['error'])[:200]}"
+        listings.append(
+            (heading, f"n={first['n']}, seed={first['seed']}, {settings}\n\n{str(first['traceback'])[-10_000:]}")
+        )
+    text = f"{display.count(len(table), 'run')} failed, with {display.count(len(groups), 'distinct error')}."
+    return Section(
+        "Failures",
+        paragraphs=[text + f" The {MOST_ERRORS} commonest follow." * (len(groups) > MOST_ERRORS)],
+        listings=listings,
+    )

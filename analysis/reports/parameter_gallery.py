@@ -1,0 +1,92 @@
+"""The figures of a parameter study, each laid out and captioned."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from .. import display
+from ..data.study import Study
+from ..figures import parameters
+from ..figures.lines import add_legend, colours_of, extent, scale
+from ..figures.style import MUTED, WIDTH, fit, new_figure
+from ..statistics.effects import parameter_effects, parameter_values
+from ..statistics.focus import tuning_sizes
+from . import wording
+from .document import Picture, slug
+from .gallery import panel_grid
+
+MOST_PANELS = 9
+MOST_HEATMAPS = 3
+
+
+def pictures(study: Study) -> Iterator[Picture]:
+    effects, sizes = parameter_effects(study), tuning_sizes(study)
+    swept = {
+        name: effects.loc[(effects["label"] == name) & (effects["n"] == n), "parameter"].tolist()
+        for name, n in sizes.items()
+    }
+    yield from _curves(study, swept)
+    for place, name in enumerate([name for name, keys in swept.items() if len(keys) > 1][:MOST_HEATMAPS], 1):
+        yield from _heatmap(study, name, sizes[name], swept[name], f"heatmap-{place}-{slug(name)}".rstrip("-"))
+
+
+def _curves(study: Study, swept: dict[str, list[str]]) -> Iterator[Picture]:
+    """A panel for each solver's parameters, those that matter most first."""
+    values = parameter_values(study)
+    values = values.loc[values["label"].isin(list(swept))]
+    sizes = parameters.shown_sizes(values)
+    values = values.loc[values["n"].isin(sizes)]
+    found = [
+        (turn, rows)
+        for name, keys in swept.items()
+        for turn, key in enumerate(keys)
+        if len(rows := values.loc[(values["label"] == name) & (values["parameter"] == key)])
+    ]
+    if not found:
+        return
+    tables = [
+        found[place][1] for place in sorted(sorted(range(len(found)), key=lambda place: found[place][0])[:MOST_PANELS])
+    ]
+    figure, panels = panel_grid(len(tables), 2 if len(tables) == 4 else 3, 2.5 if len(tables) < 4 else 2.2)
+    colours, curves = colours_of(study), defaultdict(list)
+    for ax, rows in zip(panels, tables, strict=True):
+        looks = parameters.size_looks(sizes, colours[rows["solver"].iloc[0]])
+        curves[rows["label"].iloc[0]] += parameters.draw_parameter(ax, rows, looks)
+    for ax, rows in zip(panels, tables, strict=True):
+        scale(ax, "y", extent(curves[rows["label"].iloc[0]]), log_range=4)
+        if len(curves) > 1:
+            ax.set_title(fit(rows["label"].iloc[0], 22, 2))
+        if (place := ax.get_subplotspec()) and not place.is_first_col():
+            ax.set_ylabel("")
+    key = parameters.size_looks(sizes, MUTED if len(curves) > 1 else colours[tables[0]["solver"].iloc[0]])
+    add_legend(figure, [(f"n = {n:,}", look) for n, look in key.items()])
+
+    caption = (
+        "ERT at each value, pooled over the settings of any other parameters; lower is better, and flat means no "
+        "effect. Bands and bars are 95% intervals, and an open triangle is a lower bound."
+    )
+    if cutoffs := dict.fromkeys(map(display.number, sorted(set(values["cutoff"]) - {np.inf}))):
+        caption += f" Runs are cut at {display.listing(cutoffs)} evaluations; the table says where."
+    caption += f" These are {len(tables)} of {len(found)} parameters." * (len(tables) < len(found))
+    yield Picture.of("parameters", f"Parameters of {display.listing(curves)}", caption, figure)
+
+
+def _heatmap(study: Study, name: str, n: int, swept: list[str], stem: str) -> Iterator[Picture]:
+    if len(swept) < 2:
+        return
+    x, y = swept[:2]
+    table = parameters.crossed_values(study, x, y, name, n)
+    if len(table) < 4 or not np.isfinite(table["ert"]).any():
+        return
+    columns, rows = (len({pair[side] for pair in table["value"]}) for side in (0, 1))
+    if min(columns, rows) < 2:
+        return
+    figure = new_figure(np.clip(1.1 + 0.36 * rows, 2.3, 4.4), np.clip(2.2 + 0.6 * columns, 4.6, WIDTH))
+    parameters.draw_heatmap(figure.add_subplot(), table, x, y)
+    caption = (
+        "ERT over the two parameters that matter most" + ", pooled over the others" * (len(swept) > 2) + f", "
+        f"{wording.cut_at(table['cutoff'].iloc[0], 'evaluations')}; lighter is better. The best cell is framed, bold "
+        "ones cannot be told from it, and a grey one has no success."
+    )
+    yield Picture.of(stem, f"Two parameters of {name}", caption, figure)

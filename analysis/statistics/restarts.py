@@ -1,0 +1,46 @@
+"""Whether giving up early and starting again would lower the expected effort."""
+
+import numpy as np
+import pandas as pd
+
+from ..data.samples import Sample
+from ..data.study import IDENTITY, Study, statistic
+from .compare import model_ratios
+
+LEAST_SOLVED = 10  # a cutoff is a candidate only if this many of the choosing runs were solved within it
+CANDIDATES = 200
+COLUMNS = [*IDENTITY, "unit", "cutoff", "ert", "ert_restarted", "gain", "gain_low", "gain_high", "p_value"]
+
+
+def _best_cutoff(sample: Sample) -> float:
+    """The cutoff with the least ERT, or infinity if none beats the runs' own budget."""
+    solved = sample.successes()[LEAST_SOLVED - 1 :]
+    solved = solved[(solved > 0) & (solved <= sample.observed)]
+    if not len(solved):
+        return np.inf
+    candidates = solved[np.unique(np.geomspace(1, len(solved), CANDIDATES).round().astype(int)) - 1]
+    erts = sample.ert_at(candidates)
+    return float(candidates[erts.argmin()]) if erts.min() < sample.totals.ert * (1 - 1e-9) else np.inf
+
+
+@statistic
+def restart_cutoffs(study: Study, unit: str = "evaluations") -> pd.DataFrame:
+    """For each configuration with enough successes: the restart `cutoff` of least ERT, and its `gain`.
+
+    Every other seed chooses the cutoff (infinite: keep the budget). The remaining seeds give `ert` at the budget,
+    `ert_restarted` at the cutoff, and `gain`, the first over the second. `p_value` is corrected for the number of rows.
+    """
+    samples, indices, rows = study.samples(unit), [], []
+    for index in study.active:
+        choosing, judging = samples[index].take(slice(0, None, 2)), samples[index].take(slice(1, None, 2))
+        if choosing.totals.solved < LEAST_SOLVED:
+            continue
+        cutoff = _best_cutoff(choosing)
+        restarted, found = judging.cut(cutoff), (1.0, 1.0, 1.0, 1.0)
+        if cutoff < np.inf:
+            gain, p_value = model_ratios([judging], restarted, 1)
+            found = (column[0] for column in (*gain, p_value))
+        indices.append(index)
+        rows.append((unit, cutoff, judging.totals.ert, restarted.totals.ert, *found))
+    table = pd.DataFrame(rows, columns=COLUMNS[len(IDENTITY) :]).assign(**study.describe(indices))
+    return table.assign(p_value=np.minimum(table["p_value"] * len(table), 1.0)).loc[:, COLUMNS]

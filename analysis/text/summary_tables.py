@@ -1,0 +1,97 @@
+"""The summary for a reader: in a terminal, a README or a paper."""
+
+from typing import Any
+
+import pandas as pd
+from rich.cells import cell_len
+from rich.text import Text
+
+from .. import display, escape
+from .tables import format_table
+
+GAP = "  "
+
+Heading = tuple[str, str]
+_INTERVAL, _MEDIAN, _BUDGET = ("95%", "interval"), ("median", "iterations"), ("", "budget")
+
+
+def format_summary(summary: pd.DataFrame, format: str) -> str:
+    """Every column as "csv" or "json"; a readable selection as "markdown" or "latex"."""
+    if format in ("csv", "json"):
+        return format_table(summary, format)
+
+    def estimates(name: str, show: display.Format) -> list[str]:
+        rows = zip(summary["runs"], summary[name], summary[f"{name}_low"], summary[f"{name}_high"], strict=True)
+        return [display.estimate(value, low, high, show) if runs else "" for runs, value, low, high in rows]
+
+    results = {
+        "solved": estimates("success_rate", display.percent),
+        "median iterations": estimates("median_iterations", display.number),
+        "ERT, evaluations": estimates("ert_evaluations", display.number),
+        "ERT, time": estimates("ert_seconds", display.duration),
+    }
+    columns = {"solver": summary["label"], "n": summary["n"], "runs": summary["runs"], **results}
+    columns["budget"] = summary["budget"]
+    if len(set(summary["machine"])) > 1:
+        columns["machine"] = summary["machine"]
+    return format_table(pd.DataFrame(columns), format, right=results)
+
+
+def _cells(row: Any) -> dict[Heading, str]:
+    results = {
+        ("", "solved"): display.percent(row.success_rate),
+        _MEDIAN: display.number(row.median_iterations),
+        ("ERT", "evals"): display.point(row.ert_evaluations, row.ert_evaluations_low),
+        _INTERVAL: display.span(row.ert_evaluations_low, row.ert_evaluations_high),
+        ("ERT", "time"): display.point(row.ert_seconds, row.ert_seconds_low, display.duration),
+    }
+    return {
+        ("", "n"): str(row.n),
+        ("", "runs"): f"{row.runs:,}",
+        **(results if row.runs else dict.fromkeys(results, "")),
+        _BUDGET: row.budget.replace("iteration", "iter").replace("evaluation", "eval"),
+    }
+
+
+def summary_table(summary: pd.DataFrame, width: int) -> Text:
+    """The summary for a terminal `width` columns wide.
+
+    Nothing is truncated: names that do not fit beside their rows stand above them, and then the interval and the median
+    give way.
+    """
+    if summary.empty:
+        return Text("No runs yet.")
+    if len(set(summary["machine"])) > 1:
+        labels = [f"{label} on {machine}" for label, machine in zip(summary["label"], summary["machine"], strict=True)]
+    else:
+        labels = summary["label"].tolist()
+    labels = [escape.terminal(label) for label in labels]
+    shown = summary.filter(regex=r"^(n|runs|budget|success_rate|median_iterations|ert_.*)$")
+    rows = [_cells(row) for row in shown.itertuples()]
+    widths = {heading: max(*map(len, heading), *(len(row[heading]) for row in rows)) for heading in rows[0]}
+
+    def needed() -> int:
+        return sum(len(GAP) + size for size in widths.values())
+
+    for optional in (_INTERVAL, _MEDIAN):
+        if needed() > width:
+            del widths[optional]
+    margin = max(map(cell_len, labels))
+    if margin + needed() > width:
+        margin = 0
+
+    def line(cells: dict[Heading, str]) -> str:
+        padded = (cells[key] if key == _BUDGET else cells[key].rjust(size) for key, size in widths.items())
+        return (GAP + GAP.join(padded)).rstrip()
+
+    table = Text(overflow="fold")
+    for level in (0, 1):
+        table.append(" " * margin + line({heading: heading[level] for heading in widths}) + "\n", "bold")
+    table.append("─" * min(width, margin + needed()), "dim")
+    for label, previous, row in zip(labels, [None, *labels], rows, strict=False):
+        name = "" if label == previous else label
+        table.append("\n")
+        table.append(name, "bold cyan")
+        table.append(" " * (margin - cell_len(name)) if margin else "\n" if name else "")
+        table.append(line(row))
+    return table

@@ -1,0 +1,130 @@
+"""Crossovers of two permutations. Each makes one child, and takes its cuts as arguments; a segment includes both."""
+
+from ..native import Cells, kernel
+from ..native.primitives import select
+from ..problems.queens.board import copy, fill, same
+from ..runtime.run import Run
+from .draws import below, segment
+
+CROSSOVERS = ("cut-fill", "merge", "pmx", "order", "cycle", "none")
+CUT_FILL, MERGE, PMX, ORDER, CYCLE, NONE = range(6)
+
+
+@kernel
+def draw_cuts(run: Run, kind: int) -> tuple[int, int]:
+    """The cuts that a pair's two children share."""
+    if kind == CUT_FILL:
+        return 1 + below(run, run.n - 1), 0
+    if kind in (PMX, ORDER):
+        return segment(run)
+    return 0, 0
+
+
+@kernel
+def cross(run: Run, kind: int, cuts: tuple[int, int], first: Cells, second: Cells, child: Cells, marks: Cells) -> None:
+    """`marks` is 4(n + 1) cells of scratch. The child needs a spare last cell, so that writes can be unconditional."""
+    if kind == CUT_FILL:
+        cut_fill(first, second, child, marks, run.n, cuts[0])
+    elif kind == MERGE:
+        merge(run, first, second, child, marks)
+    elif kind == PMX:
+        pmx(first, second, child, marks, run.n, cuts)
+    elif kind == ORDER:
+        order(first, second, child, marks, run.n, cuts)
+    elif kind == CYCLE:
+        cycle(first, second, child, marks, run.n)
+    else:
+        copy(first, child, run.n)
+
+
+@kernel
+def cut_fill(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cut: int) -> None:
+    """The first parent's genes left of the cut, then the missing values in the second parent's order."""
+    for position in range(n):
+        child[position] = value = first[position]
+        missing[value] = position >= cut
+    filled = cut
+    for position in range(n):
+        child[filled] = value = second[position]
+        filled += missing[value]
+
+
+@kernel
+def merge(run: Run, first: Cells, second: Cells, child: Cells, scratch: Cells) -> None:
+    """Gene by gene, a coin picks the parent that gives its leftmost value not yet taken.
+
+    Each parent becomes a linked list, so that no step has to skip an unpredictable number of taken values.
+    """
+    n = run.n
+    if same(first, second, n):  # as is usual once a population has converged
+        copy(first, child, n)
+        return
+    first_links, second_links = scratch, scratch[2 * (n + 1) :]
+    first_head, second_head = _link(first, first_links, n), _link(second, second_links, n)
+    for position in range(n):
+        child[position] = value = select(below(run, 2) == 0, first_head, second_head)
+        first_head, second_head = _unlink(first_links, first_head, value), _unlink(second_links, second_head, value)
+
+
+@kernel
+def _link(genes: Cells, links: Cells, n: int) -> int:
+    """Give each value a pair of cells, for the values before and after it, n being neither. Returns the first."""
+    before = n
+    for position in range(n):
+        value = genes[position]
+        links[2 * value], links[2 * before + 1] = before, value
+        before = value
+    links[2 * before + 1] = n
+    return genes[0]
+
+
+@kernel
+def _unlink(links: Cells, head: int, value: int) -> int:
+    """Take a value out of a list, and return the list's head."""
+    before, after = links[2 * value], links[2 * value + 1]
+    links[2 * before + 1], links[2 * after] = after, before
+    return select(value == head, after, head)
+
+
+@kernel
+def pmx(first: Cells, second: Cells, child: Cells, where: Cells, n: int, cuts: tuple[int, int]) -> None:
+    """Partially mapped: the second parent, with the first's segment brought into place by swaps."""
+    for position in range(n):
+        child[position] = value = second[position]
+        where[value] = position
+    for position in range(cuts[0], cuts[1] + 1):
+        value, displaced = first[position], child[position]
+        origin = where[value]
+        child[origin], where[displaced] = displaced, origin
+        child[position] = value
+
+
+@kernel
+def order(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cuts: tuple[int, int]) -> None:
+    """The first parent's segment; then, round from its end, the missing values as the second has them from there."""
+    low, high = cuts
+    for position in range(n):
+        missing[first[position]] = (position < low) | (position > high)
+    filled = high + 1
+    for position in range(high + 1, high + 1 + n):
+        filled = select(filled == n, 0, filled)
+        child[filled] = value = second[select(position < n, position, position - n)]
+        filled += missing[value]
+    copy(first[low:], child[low:], high + 1 - low)
+
+
+@kernel
+def cycle(first: Cells, second: Cells, child: Cells, where: Cells, n: int) -> None:
+    """The cycles of positions, from the left, come from the first and the second parent in turn."""
+    for position in range(n):
+        where[first[position]] = position
+    fill(child, n, n)
+    giver, other = first, second
+    for start in range(n):
+        if child[start] == n:
+            child[start] = giver[start]
+            position = where[second[start]]
+            while position != start:
+                child[position] = giver[position]
+                position = where[second[position]]
+            giver, other = other, giver

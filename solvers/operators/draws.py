@@ -1,0 +1,84 @@
+"""Random draws from a run's own stream: Wang Yi's wyrand generator, whose whole state is one word."""
+
+from typing import Any
+
+from ..lazy import np
+from ..native import Cells, kernel
+from ..native.primitives import wide_product
+from ..runtime.run import Run
+
+STEP = 0xA0761D6478BD642F
+SCRAMBLE = 0xE7037ED1A0B428DB
+
+
+@kernel
+def seed_stream(run: Run) -> None:
+    """Start the stream of this seed and n. At one n, no two seeds start at the same place."""
+    run.random = _mix(_mix(np.uint64(run.n) * np.uint64(STEP)) + np.uint64(run.seed))
+
+
+@kernel
+def _mix(word: Any) -> Any:
+    """SplitMix64's one-to-one finaliser."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@kernel
+def _word(run: Run) -> Any:
+    run.random += np.uint64(STEP)
+    high, low = wide_product(run.random, run.random ^ np.uint64(SCRAMBLE))
+    return high ^ low
+
+
+@kernel
+def below(run: Run, bound: int) -> int:
+    """An integer in 0..bound-1. No value's chance is off by as much as 2^-64."""
+    return int(np.int64(wide_product(_word(run), bound)[0]))
+
+
+@kernel
+def other_than(run: Run, bound: int, excluded: int) -> int:
+    """An integer in 0..bound-1 that is not `excluded`."""
+    drawn = below(run, bound - 1)
+    return drawn + (drawn >= excluded)
+
+
+@kernel
+def uniform(run: Run) -> float:
+    """A number in [0, 1)."""
+    return below(run, 2**53) * 2.0**-53
+
+
+@kernel
+def segment(run: Run) -> tuple[int, int]:
+    """Two distinct positions on the board, the lower first."""
+    first = below(run, run.n)
+    second = other_than(run, run.n, first)
+    return min(first, second), max(first, second)
+
+
+@kernel
+def draw_next(run: Run, cells: Cells, drawn: int, count: int) -> int:
+    """Draw without replacement: one of cells[drawn:count] is swapped to position `drawn`, and returned."""
+    position = drawn + below(run, count - drawn)
+    value = cells[position]
+    cells[position] = cells[drawn]
+    cells[drawn] = value
+    return value
+
+
+@kernel
+def shuffle(run: Run, cells: Cells, count: int) -> None:
+    for drawn in range(count - 1):
+        draw_next(run, cells, drawn, count)
+
+
+@kernel
+def permute(run: Run, cells: Cells) -> None:
+    """Fill `cells` with a random permutation of 0..n-1."""
+    for value in range(run.n):
+        position = below(run, value + 1)
+        cells[value] = cells[position]
+        cells[position] = value

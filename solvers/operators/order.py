@@ -1,0 +1,103 @@
+"""Two ways to keep a population in its stable order by cost, neither of which compares members."""
+
+from typing import NamedTuple
+
+from ..lazy import np
+from ..native import Cells, kernel
+from ..problems.queens.board import copy, enumerate_into, fill
+from .population import Population
+
+NOBODY = -1
+
+
+class Ranks(NamedTuple):
+    """The whole order, for when most members change at once."""
+
+    members: Cells
+    """By rank."""
+    unsorted: Cells
+    starts: Cells
+
+
+def new_ranks(population: Population) -> Ranks:
+    members, unsorted = np.zeros((2, population.size), np.int64)
+    return Ranks(members, unsorted, np.zeros(population.last_bucket + 2, np.int64))
+
+
+@kernel
+def reset_ranks(population: Population, ranks: Ranks) -> None:
+    enumerate_into(ranks.members, population.size)
+
+
+@kernel
+def sort_ranks(population: Population, ranks: Ranks) -> None:
+    """A counting sort, so members of equal cost keep their order."""
+    costs, highest = population.costs, 0
+    for member in range(population.size):
+        highest = max(highest, costs[member])
+    last = min(highest, population.last_bucket)
+    copy(ranks.members, ranks.unsorted, population.size)
+    fill(ranks.starts, last + 2, 0)
+    for member in range(population.size):
+        ranks.starts[min(costs[member], last) + 1] += 1
+    total = 0
+    for bucket in range(last + 1):
+        total += ranks.starts[bucket]
+        ranks.starts[bucket] = total
+    for old_rank in range(population.size):
+        member = ranks.unsorted[old_rank]
+        bucket = min(costs[member], last)
+        rank = ranks.starts[bucket]
+        ranks.starts[bucket] = rank + 1
+        if costs[member] >= population.last_bucket:
+            while rank > total and costs[ranks.members[rank - 1]] > costs[member]:
+                ranks.members[rank] = ranks.members[rank - 1]
+                rank -= 1
+        ranks.members[rank] = member
+
+
+class Queue(NamedTuple):
+    """Only who is last, for when members come and go one at a time: a stack for each cost, the youngest on top."""
+
+    tops: Cells
+    """By bucket."""
+    beneath: Cells
+    """By member."""
+
+
+def new_queue(population: Population) -> Queue:
+    return Queue(np.zeros(population.last_bucket + 1, np.int64), np.zeros(population.size, np.int64))
+
+
+@kernel
+def join(population: Population, queue: Queue, member: int, worst: int) -> int:
+    """Put a member behind all that cost no more. `worst` is a bucket with none in use above it; so is the result."""
+    cost = population.costs[member]
+    bucket = min(cost, population.last_bucket)
+    link = queue.tops[bucket:]
+    if bucket == population.last_bucket:
+        while link[0] != NOBODY and population.costs[link[0]] > cost:
+            link = queue.beneath[link[0] :]
+    queue.beneath[member] = link[0]
+    link[0] = member
+    return max(worst, bucket)
+
+
+@kernel
+def line_up(population: Population, queue: Queue) -> int:
+    """Queue all members, the lowest numbers as the oldest, and return the worst bucket."""
+    fill(queue.tops, population.last_bucket + 1, NOBODY)
+    worst = 0
+    for member in range(population.size):
+        worst = join(population, queue, member, worst)
+    return worst
+
+
+@kernel
+def leave(queue: Queue, worst: int) -> tuple[int, int]:
+    """Remove the last member; return it and its bucket."""
+    while queue.tops[worst] == NOBODY:
+        worst -= 1
+    member = queue.tops[worst]
+    queue.tops[worst] = queue.beneath[member]
+    return member, worst

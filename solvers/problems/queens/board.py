@@ -1,0 +1,178 @@
+"""A board with a count of the queens on every line, so that the attacks on a square take three reads."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ...lazy import np
+from ...native import Cells, kernel
+from ...native.primitives import LANES
+from ...operators.draws import below, permute
+from ...runtime.run import Run, record
+
+
+class Board(NamedTuple):
+    n: int
+    queens: Cells
+    """queens[row] is a column."""
+    columns: Cells
+    rising: Cells
+    """Indexed by row + column."""
+    falling: Cells
+    """Indexed by n - row + column."""
+    lines: Cells
+    """The three kinds of count, end to end."""
+
+
+def narrowest(n: int) -> type[np.unsignedinteger]:
+    """The least type for a board's cells. The counts through one square add up to n + 2 at most."""
+    return np.uint8 if n + 2 < 2**8 else np.uint16 if n + 2 < 2**16 else np.uint32
+
+
+def new_board(n: int) -> Board:
+    lines = np.zeros(5 * n + LANES, narrowest(n))  # a vector may be read from the last count onwards
+    return Board(n, np.zeros(n, lines.dtype), lines, lines[n:], lines[3 * n :], lines)
+
+
+@kernel
+def fill(cells: Cells, count: int, value: int) -> None:
+    for index in range(count):
+        cells[index] = value
+
+
+@kernel
+def enumerate_into(cells: Cells, count: int) -> None:
+    for index in range(count):
+        cells[index] = index
+
+
+@kernel
+def copy(source: Cells, destination: Cells, count: int) -> None:
+    for index in range(count):
+        destination[index] = source[index]
+
+
+@kernel
+def same(one: Cells, other: Cells, count: int) -> bool:
+    differences = 0
+    for index in range(count):  # with no early exit, this runs on vectors
+        differences |= one[index] ^ other[index]
+    return differences == 0
+
+
+@kernel
+def clear(board: Board) -> None:
+    fill(board.lines, 5 * board.n, 0)
+
+
+@kernel
+def on_diagonals(board: Board, row: int, column: int) -> int:
+    return board.rising[row + column] + board.falling[board.n - row + column]
+
+
+@kernel
+def attacks(board: Board, row: int, column: int) -> int:
+    """How many queens attack a square on which none stands."""
+    return board.columns[column] + on_diagonals(board, row, column)
+
+
+@kernel
+def attackers(board: Board, row: int) -> int:
+    """How many other queens attack this row's."""
+    return attacks(board, row, board.queens[row]) - 3
+
+
+@kernel
+def _count_diagonals(board: Board, row: int, column: int, change: int) -> None:
+    board.rising[row + column] += change
+    board.falling[board.n - row + column] += change
+
+
+@kernel
+def place(board: Board, row: int, column: int) -> int:
+    """Put a queen on a row that has none, and return the cost that she adds."""
+    added = attacks(board, row, column)
+    board.queens[row] = column
+    board.columns[column] += 1
+    _count_diagonals(board, row, column, 1)
+    return added
+
+
+@kernel
+def move_change(board: Board, row: int, column: int) -> int:
+    """What moving this row's queen to another column would add to the cost."""
+    return attacks(board, row, column) - attackers(board, row)
+
+
+@kernel
+def move(board: Board, row: int, column: int) -> None:
+    origin = board.queens[row]
+    board.columns[origin] -= 1
+    _count_diagonals(board, row, origin, -1)
+    place(board, row, column)
+
+
+@kernel
+def _aligned(board: Board, row: int, other: int) -> int:
+    """1 if two queens share a diagonal, as they then do after a swap too."""
+    return int(abs(row - other) == abs(board.queens[row] - board.queens[other]))
+
+
+@kernel
+def attacks_after_swap(board: Board, row: int, other: int) -> int:
+    """On a permutation: the attacking pairs that two distinct rows would be part of once swapped."""
+    arriving = on_diagonals(board, row, board.queens[other]) + on_diagonals(board, other, board.queens[row])
+    return arriving + _aligned(board, row, other)
+
+
+@kernel
+def swap_change(board: Board, row: int, other: int) -> int:
+    """On a permutation: what swapping two distinct rows would add to the cost."""
+    present = on_diagonals(board, row, board.queens[row]) + on_diagonals(board, other, board.queens[other]) - 4
+    return attacks_after_swap(board, row, other) - (present - _aligned(board, row, other))
+
+
+@kernel
+def swap(board: Board, row: int, other: int) -> None:
+    column, other_column = board.queens[row], board.queens[other]
+    _count_diagonals(board, row, column, -1)
+    _count_diagonals(board, other, other_column, -1)
+    _count_diagonals(board, row, other_column, 1)
+    _count_diagonals(board, other, column, 1)
+    board.queens[row], board.queens[other] = other_column, column
+
+
+@kernel
+def permutation_cost(board: Board, queens: Cells) -> int:
+    """The cost of any permutation. It leaves the board's diagonal counts as those of `queens`."""
+    fill(board.rising, 4 * board.n, 0)
+    cost = 0
+    for row in range(board.n):
+        up, down = row + queens[row], board.n - row + queens[row]
+        on_rising, on_falling = board.rising[up], board.falling[down]
+        board.rising[up], board.falling[down] = on_rising + 1, on_falling + 1
+        cost += on_rising + on_falling
+    return cost
+
+
+@kernel
+def start_scattered(run: Run, board: Board) -> int:
+    """Start with every queen on a random column. It counts as one evaluation, is recorded, and returns the cost."""
+    clear(board)
+    cost = 0
+    for row in range(board.n):
+        cost += place(board, row, below(run, board.n))
+    run.evaluations += 1
+    record(run, cost, board.queens)
+    return cost
+
+
+@kernel
+def start_permuted(run: Run, board: Board) -> int:
+    """As `start_scattered`, with a random permutation."""
+    permute(run, board.queens)
+    fill(board.columns, board.n, 1)
+    cost = permutation_cost(board, board.queens)
+    run.evaluations += 1
+    record(run, cost, board.queens)
+    return cost

@@ -1,0 +1,104 @@
+"""Min-conflicts repair: a greedy start, then one attacked queen at a time goes to a least attacked column."""
+
+from typing import NamedTuple
+
+from ...lazy import np
+from ...operators.draws import below, draw_next
+from ...toolkit import Cells, CompiledSolver, Params, PerQueen, Run, interrupted, kernel, record, running
+from .board import Board, attackers, attacks, clear, enumerate_into, fill, narrowest, new_board, place
+from .scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie, reseat
+
+SOURCE = "Minton, Johnston, Philips and Laird, as Russell and Norvig give it"
+LARGE = 4096
+
+
+class Buffers(NamedTuple):
+    board: Board
+    ties: Ties
+    candidates: Cells
+    """During the start: all the empty columns, and a few others."""
+    suspects: Cells
+    """By row, on a large board: whether the queen has ever been attacked. It spares reading her counts from memory."""
+    large: int
+
+
+def allocate(n: int, params: Params) -> Buffers:
+    return Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n)), np.zeros(n, np.uint8), int(n >= LARGE))
+
+
+@kernel
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    board, ties = buffers.board, buffers.ties
+    cost = start_greedily(run, buffers)
+    if cost < 0:
+        return
+    record(run, cost, board.queens)
+    while running(run, run.n):
+        row = attacked_row(run, buffers)
+        cost += reseat(run, board, ties, row, 1)
+        note_suspects(buffers, row, run.n)
+        run.iterations += 1
+        record(run, cost, board.queens)
+
+
+@kernel
+def attacked_row(run: Run, buffers: Buffers) -> int:
+    """At least two queens are attacked, so drawing until one is found beats listing them."""
+    while True:
+        row = below(run, run.n)
+        if (not buffers.large or buffers.suspects[row]) and attackers(buffers.board, row):
+            return row
+
+
+@kernel
+def note_suspects(buffers: Buffers, row: int, rows: int) -> None:
+    """Mark a queen who has just been put down, and all among the first `rows` who attack her, if any do."""
+    if buffers.large and attackers(buffers.board, row):
+        queens, column = buffers.board.queens, buffers.board.queens[row]
+        for other in range(rows):
+            apart = abs(queens[other] - column)
+            buffers.suspects[other] |= (apart == 0) | (apart == abs(other - row))
+
+
+@kernel
+def start_greedily(run: Run, buffers: Buffers) -> int:
+    """Put each queen where the fewest earlier ones attack her. Returns the cost, or -1 if interrupted."""
+    board, ties, candidates, suspects, large = buffers
+    clear(board)
+    fill(suspects, large * run.n, 0)
+    enumerate_into(candidates, run.n)
+    cost, remaining = 0, run.n
+    for row in range(run.n):
+        column = take_unattacked(run, board, row, candidates, remaining)
+        if interrupted(run, 16 if column >= 0 else run.n):
+            return -1
+        if column >= 0:
+            remaining -= 1
+        else:
+            count = gather_ties(board, ties, row, fewest_attacks(board, ties, row))
+            column = nth_tie(ties, below(run, count))
+        cost += place(board, row, column)
+        note_suspects(buffers, row, row + 1)
+        run.evaluations += run.n
+    return cost
+
+
+@kernel
+def take_unattacked(run: Run, board: Board, row: int, candidates: Cells, count: int) -> int:
+    """Try the candidates in random order; remove and return the first that is unattacked in this row, or -1."""
+    for tried in range(count):
+        column = draw_next(run, candidates, tried, count)
+        if attacks(board, row, column) == 0:
+            candidates[tried] = candidates[count - 1]
+            return column
+    return -1
+
+
+solver = CompiledSolver(
+    name="min-conflicts",
+    source=SOURCE,
+    iteration="one attacked queen lifted and put down",
+    default_budget={"max_iterations": PerQueen(100)},
+    search=search,
+    allocate=allocate,
+)

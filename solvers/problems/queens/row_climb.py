@@ -1,0 +1,61 @@
+"""Hill climbing by passes: each row's queen in turn goes to a least attacked column."""
+
+from typing import NamedTuple
+
+from ...toolkit import (
+    MAX_RESTARTS,
+    CompiledSolver,
+    Parameter,
+    Params,
+    Run,
+    interrupted,
+    kernel,
+    record,
+    restart,
+    running,
+)
+from .board import Board, new_board, start_scattered
+from .scan import Ties, new_ties, reseat
+
+SOURCE = '"N-Queens by hill climbing", open-mind.ir (Persian)'
+
+PARAMETERS = (
+    Parameter("restart_after", int, None, "restart once a climb has made more passes than this", low=0, optional=True),
+    MAX_RESTARTS,
+)
+
+
+class Buffers(NamedTuple):
+    board: Board
+    ties: Ties
+
+
+@kernel
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    board, ties = buffers
+    while True:
+        cost, passes = start_scattered(run, board), 0
+        while running(run, 1):
+            before = cost
+            for row in range(run.n):
+                if interrupted(run, run.n):
+                    return
+                cost += reseat(run, board, ties, row, 2)
+            run.iterations += 1
+            passes += 1
+            record(run, cost, board.queens)
+            if cost >= before or passes > params.restart_after:
+                break
+        if not restart(run, params.max_restarts):
+            return
+
+
+solver = CompiledSolver(
+    name="row-climb",
+    source=SOURCE,
+    iteration="one pass over all rows",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 10_000},
+    search=search,
+    allocate=lambda n, params: Buffers(new_board(n), new_ties(n)),
+)

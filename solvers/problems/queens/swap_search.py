@@ -1,0 +1,83 @@
+"""Sosic and Gu's local search: a start that leaves few queens attacked, then swaps that free them one by one."""
+
+from ...native import kernel
+from ...operators.draws import below, other_than, shuffle
+from ...runtime.run import Run, interrupted, note, record, restart, running
+from ...toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params, PerQueen
+from .board import Board, attackers, attacks_after_swap, clear, enumerate_into, on_diagonals, place, swap, swap_change
+
+SOURCE = "Sosic and Gu, IEEE Transactions on Knowledge and Data Engineering 6(5), 1994"
+
+PARAMETERS = (
+    Parameter("patience", int, PerQueen(5), "swaps tried since the latest start, past which it is a dead end", low=1),
+    MAX_RESTARTS,
+)
+METRICS = ("placed",)
+PLACED = 0
+
+
+@kernel
+def search(run: Run, params: Params, board: Board) -> None:
+    while True:
+        placed = place_unattacked(run, board)
+        if placed < 0:
+            return
+        if run.restarts == 0:
+            note(run, PLACED, placed)
+        cost = place_rest(run, board, placed)
+        record(run, cost, board.queens)
+        row, tried = placed, 0
+        while running(run, 4) and tried <= params.patience:
+            while attackers(board, row) == 0:  # no swap that is kept adds an attack, so one lies ahead
+                row += 1
+            partner = other_than(run, run.n, row)
+            run.iterations += 1
+            run.evaluations += 1
+            tried += 1
+            if attacks_after_swap(board, row, partner) == 0:
+                cost += swap_change(board, row, partner)
+                swap(board, row, partner)
+                record(run, cost, board.queens)
+        if not restart(run, params.max_restarts):
+            return
+
+
+@kernel
+def place_unattacked(run: Run, board: Board) -> int:
+    """Fill rows from the first with queens that share no diagonal. Returns how many, or -1 if interrupted."""
+    clear(board)
+    enumerate_into(board.queens, run.n)
+    row = 0
+    for _ in range(308 * run.n // 100):
+        if row == run.n:
+            break
+        if interrupted(run, 4):
+            return -1
+        drawn = row + below(run, run.n - row)
+        column = board.queens[drawn]
+        run.evaluations += 1
+        if on_diagonals(board, row, column) == 0:
+            board.queens[drawn] = board.queens[row]
+            place(board, row, column)
+            row += 1
+    return row
+
+
+@kernel
+def place_rest(run: Run, board: Board, placed: int) -> int:
+    shuffle(run, board.queens[placed:], run.n - placed)
+    cost = 0
+    for row in range(placed, run.n):
+        cost += place(board, row, board.queens[row])
+    return cost
+
+
+solver = CompiledSolver(
+    name="swap-search",
+    source=SOURCE,
+    iteration="one swap tried",
+    parameters=PARAMETERS,
+    default_budget={"max_iterations": 1_000_000},
+    search=search,
+    metrics=METRICS,
+)

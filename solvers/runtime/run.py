@@ -1,0 +1,103 @@
+"""One run as its kernel sees it: counts, budget, best cost and trace. Every solver ends by these rules."""
+
+from typing import Any
+
+from ..contract import BEST_COST, CAPPED, EVALUATIONS, ITERATIONS, RESTARTS, STOP, TIMEOUT
+from ..lazy import np
+from ..native import Cells, kernel
+from ..native.primitives import cells_at, clock, rarely
+
+Run = Any
+"""A record of RUN_FIELDS. A solver reads `n`, adds to `iterations` and `evaluations`, and leaves the rest alone."""
+
+_NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left", "trace_rows")
+_LIMITS = ("max_iterations", "max_evaluations", "deadline", "trace_limit")
+_ADDRESSES = ("clock", "live", "trace", "solution", "metrics")
+RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
+
+NO_LIMIT = 2**63 - 1
+"""What `none` is in a kernel, and the best cost before any board is recorded."""
+STOPPED = TIMEOUT + 1
+"""The status of a run that was abandoned on request. A greater status always overrules a lesser."""
+WORK_PER_POLL = 2**19
+GRACE = 50_000_000
+"""Nanoseconds past `max_seconds` that an iteration may take to finish, so that only a huge one is cut short."""
+
+
+@kernel
+def running(run: Run, work: int) -> bool:
+    """Whether another iteration may begin: not once the run is solved, out of budget or stopped.
+
+    `work` is roughly how many cells that iteration touches. It decides only how often the clock is read.
+    """
+    if rarely(run.best_cost == 0):
+        return False
+    if rarely(run.iterations >= run.max_iterations) or rarely(run.evaluations >= run.max_evaluations):
+        run.status = max(run.status, CAPPED)
+        return False
+    run.work_left -= work
+    return not (rarely(run.work_left <= 0) and _poll(run, 0))
+
+
+@kernel
+def interrupted(run: Run, work: int) -> bool:
+    """Whether to give up in the middle of a long iteration or start. Time never runs out before the first `record`."""
+    run.work_left -= work
+    return rarely(run.work_left <= 0) and _poll(run, NO_LIMIT if run.best_cost == NO_LIMIT else GRACE)
+
+
+@kernel
+def restart(run: Run, max_restarts: int) -> bool:
+    """At a dead end: whether to start afresh, which is then counted."""
+    if not running(run, run.n) or run.restarts >= max_restarts:
+        return False
+    run.restarts += 1
+    return True
+
+
+@kernel
+def record(run: Run, cost: int, queens: Cells) -> None:
+    """Report a board and its cost, once the counts include it."""
+    if rarely(cost < run.best_cost):
+        run.best_cost = cost
+        trace(run)
+        if cost == 0:
+            solution = cells_at(run.solution, np.int32)
+            for row in range(run.n):
+                solution[row] = queens[row]
+
+
+@kernel
+def note(run: Run, metric: int, value: float) -> None:
+    """Set one of the solver's metrics, by its position among their names."""
+    cells_at(run.metrics, np.float64)[metric] = value
+
+
+@kernel
+def trace(run: Run) -> None:
+    """Add the run's present state to its trace, if it has one. A full trace has its last row replaced."""
+    if run.trace_limit:
+        run.trace_rows = min(run.trace_rows + 1, run.trace_limit)
+        row = cells_at(run.trace, np.int64)[4 * (run.trace_rows - 1) :]
+        row[0], row[1], row[2], row[3] = run.seed, run.iterations, run.evaluations, run.best_cost
+
+
+@kernel
+def publish(run: Run) -> None:
+    live = cells_at(run.live, np.int64)
+    live[ITERATIONS], live[EVALUATIONS], live[RESTARTS] = run.iterations, run.evaluations, run.restarts
+    live[BEST_COST] = -1 if run.best_cost == NO_LIMIT else run.best_cost
+
+
+@kernel
+def _poll(run: Run, grace: int) -> bool:
+    publish(run)
+    # The compiler cannot see into the clock, so it must write `live` before this call and read it afresh after.
+    overdue = clock(run.clock) - run.deadline
+    if cells_at(run.live, np.int64)[STOP]:
+        run.status = STOPPED
+    elif overdue >= grace:
+        run.status = max(run.status, TIMEOUT)
+    elif overdue < 0:
+        run.work_left = WORK_PER_POLL
+    return run.status >= TIMEOUT

@@ -1,0 +1,1 @@
+"""From a sweep as the user wrote it to checked configurations and seeds."""

@@ -1,0 +1,147 @@
+"""From a sweep and the flags that override it to blocks: a solver each, with every value that was given for it."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ... import solvers
+from ...solvers import Solver
+from ..errors import BadInput, suggest
+from .grammar import Given, as_text, is_list, listed, match_name, spelling
+from .sweep import SHARED_KEYS, Sweep, known_keys
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    """What flags say over a sweep."""
+
+    solver: Sequence[Any] = ()
+    n: Any = None
+    seeds: Any = None
+    max_iterations: Any = None
+    max_evaluations: Any = None
+    max_seconds: Any = None
+    settings: Sequence[str] = ()
+    """Each `KEY=VALUES` or `SOLVER.KEY=VALUES`."""
+
+
+@dataclass
+class Block:
+    solver: Solver
+    reference: str
+    """How the solver was named."""
+    given: dict[str, Given]
+
+    @property
+    def keys(self) -> list[str]:
+        return [*(parameter.name for parameter in self.solver.parameters), *SHARED_KEYS]
+
+    def as_asked(self) -> dict[str, str | list[str]]:
+        return {"name": self.reference} | {key: _as_asked(given.raw) for key, given in self.given.items()}
+
+
+def find_solver(reference: object, base: Path, place: str) -> Solver:
+    if isinstance(reference, str) and ":" not in reference:
+        name = match_name(reference, solvers.NAMES)
+        if name is None:
+            known = suggest(reference.strip().lower(), solvers.NAMES)
+            raise BadInput(f"{place}: there is no solver {reference!r}; {known}, or your own as file.py:function")
+        return solvers.get(name)
+    from .. import plugins
+
+    try:
+        solver = plugins.load(reference.strip() if isinstance(reference, str) else reference, base)
+    except BadInput as error:
+        raise BadInput(f"{place}: {error}") from None
+    if solver.name in solvers.NAMES:
+        raise BadInput(f"{place}: {solver.name!r} is the name of a built-in solver; give yours another")
+    return solver
+
+
+def blocks_of(sweep: Sweep, overrides: Overrides) -> list[Block]:
+    shared = _shared(sweep, lambda key: f"{sweep.origin}, {key}")
+    entries = _entries(sweep.solver)
+    blocks = [_block(entry, sweep.base, shared, f"{sweep.origin}, solver {k}") for k, entry in enumerate(entries, 1)]
+    if overrides.solver:
+        chosen = [_block(entry, Path(), shared, "--solver") for entry in _entries(overrides.solver)]
+        blocks = [kept for new in chosen for kept in [b for b in blocks if b.solver.name == new.solver.name] or [new]]
+    if not blocks:
+        raise BadInput(f"{sweep.origin} names no solver; add a [[solver]] with a name: {', '.join(solvers.NAMES)}")
+    versions: dict[str, str] = {}
+    flags = _shared(overrides, lambda key: "--" + key.replace("_", "-"))
+    for block in blocks:
+        if versions.setdefault(name := block.solver.name, block.solver.version) != block.solver.version:
+            raise BadInput(f"{sweep.origin}: two different solvers are named {name!r}; give one another __name__")
+        block.given |= flags
+    _apply_settings(blocks, overrides.settings, flags)
+    return blocks
+
+
+def _shared(source: Sweep | Overrides, place: Callable[[str], str]) -> dict[str, Given]:
+    return {key: Given(listed(raw), place(key)) for key in SHARED_KEYS if (raw := getattr(source, key)) is not None}
+
+
+def _entries(solver: Any) -> list[Any]:
+    entries = []
+    for entry in solver if is_list(solver) else [solver]:
+        entries += [name for name in entry.split(",") if name.strip()] if isinstance(entry, str) else [entry]
+    return entries
+
+
+def _block(entry: object, base: Path, shared: dict[str, Given], place: str) -> Block:
+    table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
+    name_key = match_name("name", map(str, table))
+    if name_key is None:
+        raise BadInput(f'{place} has no name; add one, as in name = "steady-ga"')
+    reference = table.pop(name_key)
+    if not isinstance(reference, str) and not callable(reference) and not hasattr(reference, "parameters"):
+        raise BadInput(f"{place}, name: {reference} is not one solver; give each solver a block of its own")
+    solver = find_solver(reference, base, place)
+    block = Block(solver, reference.strip() if isinstance(reference, str) else solver.name, dict(shared))
+    for key, raw in known_keys(table, block.keys, f"{place}: {solver.name}", "parameter").items():
+        if raw is not None or key not in SHARED_KEYS:  # for these, as in a Sweep, None means left out
+            block.given[key] = Given(listed(raw), f"{place} ({solver.name}), {key}")
+    return block
+
+
+def _apply_settings(blocks: list[Block], settings: Sequence[str], flags: Iterable[str]) -> None:
+    """A setting that names its solver outranks one that does not, whatever their order."""
+    seen = set(flags)
+    for setting in sorted(settings, key=lambda setting: "." in setting.partition("=")[0]):
+        target, equals, raw = setting.partition("=")
+        if not equals:
+            raise BadInput(f"--set {setting!r}: write KEY=VALUES or SOLVER.KEY=VALUES, as in population=50,100")
+        place = f"--set {target.strip()}"
+        if spelling(target) in seen:
+            raise BadInput(f"{place} is given twice; list all its values once, with commas between them")
+        seen.add(spelling(target))
+        solver, _, key = target.rpartition(".")
+        chosen = [b for b in blocks if not solver or match_name(solver, (b.solver.name, b.reference))]
+        if not chosen:
+            names = dict.fromkeys(block.solver.name for block in blocks)
+            raise BadInput(f"{place}: {solver!r} is not a solver of this sweep; {suggest(solver, names)}")
+        takers = [(block, name) for block in chosen if (name := match_name(key, block.keys))]
+        if not takers:
+            names = list(dict.fromkeys(block.solver.name for block in chosen))
+            lacks = f"{names[0]} has no parameter" if len(names) == 1 else f"none of {', '.join(names)} has a parameter"
+            keys = dict.fromkeys(name for block in chosen for name in block.keys)
+            raise BadInput(f"{place}: {lacks} {key.strip()!r}; {suggest(spelling(key), keys)}")
+        for block, name in takers:
+            block.given[name] = Given(raw, place)
+
+
+def _as_asked(raw: Any) -> str | list[str]:
+    if isinstance(raw, range):
+        return f"{min(raw[0], raw[-1])}..{max(raw[0], raw[-1])}:{abs(raw.step)}"
+    return [as_text(entry) for entry in raw] if is_list(raw) else as_text(raw)
+
+
+def as_toml(name: str, blocks: Sequence[Mapping[str, object]]) -> str:
+    """The sweep file that asks for these blocks; JSON's strings and lists are TOML's too."""
+
+    def lines(table: Mapping[str, object]) -> str:
+        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
+
+    return "\n[[solver]]\n".join([lines({"name": name}), *map(lines, blocks)])

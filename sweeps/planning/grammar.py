@@ -1,0 +1,212 @@
+"""The one grammar of values, for flags, files and Python: `8`, `8,10`, `8..30:2`, `8..1024:x2`, `4n`, `none`."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from decimal import Context, Decimal, localcontext
+from itertools import islice
+from typing import NamedTuple
+
+from ...solvers.parameters import Parameter, PerQueen, Value
+from ..errors import BadInput, suggest
+from . import limits
+
+NUMBER = r"[+-]?(?:\d+(?:_\d+)*(?:\.\d+|\.(?!\.))?|\.\d+)(?:e[+-]?\d{1,3})?"
+TERM = re.compile(rf"(?P<number>{NUMBER})?\s*(?P<per_queen>\*?\s*n)?")
+RANGE = re.compile(r"(?P<first>[^:]+?)(?<!\.)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
+THOUSANDS = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
+
+
+class Given(NamedTuple):
+    """A value as the user gave it, and where, for messages."""
+
+    raw: object
+    place: str
+
+
+def spelling(word: str) -> str:
+    """A name without what people vary freely: letter case, stray spaces, and `-` or `_` between words."""
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", word).strip().casefold())
+
+
+def match_name(word: str, known: Iterable[str]) -> str | None:
+    known = list(known)
+    return word if word in known else next((name for name in known if spelling(name) == spelling(word)), None)
+
+
+def is_list(raw: object) -> bool:
+    return isinstance(raw, Iterable) and not isinstance(raw, str | bytes | Mapping)
+
+
+def listed(raw: object) -> object:
+    """An iterator as a list, since it is read more than once; an endless one is cut just past the limit."""
+    return list(islice(raw, limits.CONFIGURATIONS + 1)) if isinstance(raw, Iterator) else raw
+
+
+def as_text(raw: object) -> str:
+    """One scalar from TOML or Python, as it would be typed."""
+    return str(raw).lower() if raw is None or isinstance(raw, bool) else str(raw)
+
+
+def without_noise(number: float) -> float:
+    """0.3 for 0.30000000000000004, as arithmetic and `numpy.linspace` leave it; a third stays a third."""
+    short = float(f"{number:.12g}")
+    return short if math.isclose(number, short, rel_tol=1e-14) else number
+
+
+def items(given: Given, parameter: Parameter) -> list[str]:
+    """The single values and ranges of a list. Text inside a real list is never split."""
+    raw, place = given
+    if isinstance(raw, Sized) and is_list(raw):
+        limits.refuse_past(limits.CONFIGURATIONS, len(raw), "values", place)
+    texts = [as_text(entry) for entry in raw] if isinstance(raw, Iterable) and is_list(raw) else [as_text(raw)]
+    if not (is_list(raw) and parameter.kind is str):
+        for text in texts:
+            _refuse_ambiguous(text.strip(), parameter, place)
+        texts = [item.strip() for text in texts for item in text.strip().removesuffix(",").split(",")]
+        if "" in texts:
+            raise BadInput(f"{place}: {raw!r} has an empty value; allowed: {allowed(parameter)}")
+    if not texts:
+        raise BadInput(f"{place}: the list is empty; allowed: {allowed(parameter)}")
+    return texts
+
+
+def parse(given: Given, parameter: Parameter) -> list[Value | PerQueen]:
+    """The distinct values, in the order given. Bounds are checked by `resolve`, once n is known."""
+    values: dict[Value | PerQueen, None] = {}
+    for item in items(given, parameter):
+        values |= dict.fromkeys(_parse_item(item, parameter, given.place))
+        limits.refuse_past(limits.CONFIGURATIONS, len(values), "values", given.place)
+    return list(values)
+
+
+def resolve(value: Value | PerQueen, n: int, parameter: Parameter, place: str) -> Value:
+    """The value at one board size, within its bounds. A fraction of n is rounded down to a whole number."""
+    shown = as_text(value)
+    if isinstance(value, PerQueen):
+        value = math.floor(value.factor * n) if parameter.kind is int else float(value.factor * n)
+        shown = f"{shown} (which is {value} at n = {n})"
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        widest = limits.WHOLE_NUMBER if parameter.kind is int else math.inf
+        low = -widest if parameter.low is None else parameter.low
+        high = widest if parameter.high is None else parameter.high
+        if not low <= value <= high:
+            raise BadInput(f"{place}: {shown} is out of range; allowed: {allowed(parameter)}")
+        if parameter.kind is float:
+            return float(value) + 0.0  # the sum turns -0.0 into 0.0
+    return value
+
+
+def allowed(parameter: Parameter) -> str:
+    """What a parameter takes, in words."""
+    low, high = (f"{bound:,.12g}" if bound is not None else None for bound in (parameter.low, parameter.high))
+    high = parameter.at_most or high
+    bounds = f" from {low} to {high}" if low and high else f" from {low}" if low else f" up to {high}" if high else ""
+    kinds = {int: f"a whole number{bounds}", float: f"a number{bounds}", bool: "true, false", str: "any text"}
+    return (", ".join(parameter.choices) or kinds[parameter.kind]) + (", or none" if parameter.optional else "")
+
+
+def _refuse_ambiguous(text: str, parameter: Parameter, place: str) -> None:
+    """Commas separate values, but people also type them as decimal points and between thousands."""
+    if parameter.kind not in (int, float):
+        return
+    as_list = f"for a list, put a space after each comma ({text.replace(',', ', ')!r})"
+    for found in THOUSANDS.finditer(text):
+        first, *rest = (grouped := found[0]).split(",")
+        joins_ranges = text[: found.start()].endswith("..") and text[found.end() :].startswith("..")
+        often_large = parameter.name in ("seeds", "max_iterations", "max_evaluations") and not joins_ranges
+        if any(group.startswith("0") for group in rest) or often_large or (int(first) < 4 and grouped == text):
+            whole = grouped.replace(",", "")
+            raise BadInput(f"{place}: {text!r} is ambiguous: write {whole} with no thousands separator; {as_list}")
+    decimal_comma = re.fullmatch(r"\d+,\d+", text) or re.search(r"(?:^|[\s,:]|\.\.)0,\d+(?!\d|\.\d)", text)
+    if parameter.kind is float and decimal_comma:
+        raise BadInput(f"{place}: {text!r} is ambiguous: a decimal takes a point, as in 0.8, not a comma; {as_list}")
+
+
+def _parse_item(item: str, parameter: Parameter, place: str) -> list[Value | PerQueen]:
+    word = spelling(item)
+    if word == "none" and parameter.optional:
+        return [None]
+    if parameter.kind is str:
+        choice = match_name(item, parameter.choices) if parameter.choices else item
+        if choice is None:
+            raise BadInput(f"{place}: {item!r} is not a choice; {suggest(item, parameter.choices)}")
+        return [choice]
+    if parameter.kind is bool:
+        if word not in TRUTHS:
+            raise BadInput(f"{place}: {item!r} is not allowed; allowed: {allowed(parameter)}")
+        return [TRUTHS[word]]
+    with localcontext(Context(prec=60)):
+        span = parse_span(item, parameter, place)
+        limits.refuse_past(limits.CONFIGURATIONS, span.size, f"values in {item!r}", place)
+        return [PerQueen(number) if span.per_queen else parameter.kind(number) for number in span.numbers()]
+
+
+class Span(NamedTuple):
+    """A range, counted but not yet expanded; a single number is a range of one."""
+
+    first: Decimal
+    size: int = 1
+    step: Decimal = Decimal(1)
+    geometric: bool = False
+    per_queen: bool = False
+    whole: bool = False
+
+    def numbers(self) -> list[Decimal]:
+        if not self.geometric:
+            return [self.first + k * self.step for k in range(self.size)]
+        exact = (self.first * self.step**k for k in range(self.size))
+        return [number.to_integral_value() if self.whole else number for number in exact]
+
+
+def parse_span(item: str, parameter: Parameter, place: str) -> Span:
+    def refuse(why: str) -> BadInput:
+        return BadInput(f"{place}: {item!r} {why}")
+
+    def term(text: str, factor: bool = False) -> tuple[Decimal, bool]:
+        parts = TERM.fullmatch(text.strip())
+        if not parts or not parts[0]:
+            raise refuse(
+                f"is not a number or a range such as 8..30, 8..30:2 or 8..64:x2; allowed: {allowed(parameter)}"
+            )
+        number, per_queen = Decimal(parts["number"] or 1), bool(parts["per_queen"])
+        if per_queen and (factor or parameter.name in ("n", "seeds")):
+            raise refuse(f"cannot be a multiple of n here; allowed: {allowed(parameter)}")
+        if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else 1e300):
+            raise refuse(f"is too large; allowed: {allowed(parameter)}, up to {limits.WHOLE_NUMBER:.0e}")
+        if number != number.to_integral_value():
+            number = Decimal(repr(without_noise(float(number))))
+        if parameter.kind is int and not (per_queen or factor) and number != number.to_integral_value():
+            raise refuse(f"is not whole; allowed: {allowed(parameter)}")
+        return number, per_queen
+
+    text = unicodedata.normalize("NFKC", item).casefold()
+    if dashed := re.fullmatch(r"([\d.]+n?)\s*[-–—]\s*([\d.]+n?)(:.*)?", text):
+        raise refuse(f"is ambiguous: a range takes two dots, as in {dashed[1]}..{dashed[2]}, not a dash")
+    if parameter.kind is int and (dotted := re.search(r"(?<!\d)[1-9]\d{0,2}(\.000)+(?![\den])", text)):
+        raise refuse(f"is ambiguous: write {dotted[0].replace('.', '')} with no thousands separator")
+    parts = RANGE.fullmatch(text)
+    if not parts:
+        number, per_queen = term(text)
+        return Span(number, per_queen=per_queen)
+
+    (first, per_queen), (last, last_per_queen) = term(parts["first"]), term(parts["last"])
+    geometric = bool(parts["geometric"])
+    step, step_per_queen = term(parts["step"], geometric) if parts["step"] else (Decimal(1), per_queen)
+    if per_queen != last_per_queen or (not geometric and per_queen != step_per_queen):
+        raise refuse("mixes multiples of n with plain numbers; use one kind, as in 1n..4n:1n")
+    if last < first:
+        raise refuse("runs backwards; put the smaller end first")
+    if geometric:
+        if step <= 1 or first <= 0:
+            raise refuse("needs a start above 0 and a factor above 1, as in 8..1024:x2")
+        size = int((last / first).ln() / step.ln() + Decimal("1e-40")) + 1
+    else:
+        if step <= 0:
+            raise refuse("needs a step above 0, as in 8..30:2")
+        if not parts["step"] and (last - first) != (last - first).to_integral_value():
+            raise refuse("needs a step, as in 0.2..1.0:0.2")
+        size = int((last - first) / step) + 1
+    return Span(first, size, step, geometric, per_queen, whole=parameter.kind is int and not per_queen)

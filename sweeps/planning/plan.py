@@ -1,0 +1,164 @@
+"""From blocks to configurations: every value resolved and checked, and equal ones made one."""
+
+import hashlib
+import itertools
+import json
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ...solvers import Budget, Parameter, PerQueen, Solver
+from ...solvers.parameters import Value
+from ..errors import BadInput
+from . import grammar, limits
+from .blocks import Block, Overrides, blocks_of
+from .seeds import Seeds, count_seeds, parse_seeds
+from .sweep import Sweep
+
+BOARD_SIZE = Parameter("n", int, 8, "The board size.", low=1, high=limits.N)
+BUDGETS = (
+    Parameter("max_iterations", int, None, low=0, optional=True),
+    Parameter("max_evaluations", int, None, low=1, optional=True),
+    Parameter("max_seconds", float, None, low=1e-6, high=1e9, optional=True),
+)
+UNSOLVABLE = (2, 3)
+
+
+@dataclass(frozen=True)
+class Configuration:
+    solver: str
+    version: str
+    n: int
+    params: str
+    """Every parameter and budget, as canonical JSON."""
+
+    @cached_property
+    def id(self) -> str:
+        identity = json.dumps([self.solver, self.version, self.n, self.params])
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+    @cached_property
+    def values(self) -> dict[str, Value]:
+        return json.loads(self.params)
+
+    @property
+    def parameters(self) -> dict[str, Value]:
+        return {key: value for key, value in self.values.items() if key not in Budget._fields}
+
+    @property
+    def budget(self) -> Budget:
+        values: dict[str, Any] = self.values
+        return Budget(*(values[key] for key in Budget._fields))
+
+    @property
+    def settings(self) -> str:
+        """Its values as `--set` takes them, without those that are `none`."""
+        values = self.parameters | self.budget._asdict()
+        return " ".join(f"{key}={grammar.as_text(value)}" for key, value in values.items() if value is not None)
+
+    def __str__(self) -> str:
+        return f"{self.solver} n={self.n} {self.settings}".rstrip()
+
+    def describe(self) -> dict[str, object]:
+        """The first columns of any table that has a row per configuration."""
+        return {
+            "config": self.id,
+            "solver": self.solver,
+            "version": self.version,
+            "n": self.n,
+            "settings": self.settings,
+        }
+
+
+Requests = dict[Configuration, Seeds]
+
+
+@dataclass
+class Plan:
+    name: str
+    blocks: list[Block]
+    requests: Requests
+    notes: list[str]
+
+    @cached_property
+    def solvers(self) -> dict[str, Solver]:
+        return {block.solver.name: block.solver for block in self.blocks}
+
+
+def make_plan(sweep: Sweep, overrides: Overrides | None = None) -> Plan:
+    blocks = blocks_of(sweep, overrides or Overrides())
+    grids = [Grid(block) for block in blocks]
+    limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
+    limits.refuse_past(limits.RUNS, sum(grid.size * count_seeds(grid.seeds) for grid in grids), "runs", sweep.origin)
+
+    checked = [list(grid.configurations()) for grid in grids]  # before any Seeds, so that a refusal waits for no NumPy
+    requests: Requests = {}
+    for grid, configurations in zip(grids, checked, strict=True):
+        seeds = Seeds.spanning(grid.seeds)
+        for configuration in configurations:
+            requests[configuration] = seeds | requests.get(configuration, Seeds())
+
+    skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]
+    unsolvable = f"n = {' and '.join(map(str, skipped))} {'has' if len(skipped) == 1 else 'have'} no solution"
+    if not requests:
+        raise BadInput(f"{blocks[0].given['n'].place}: {unsolvable}, so nothing is left to run; use 1, or 4 and up")
+    name = str(sweep.name or "").strip() or "+".join(dict.fromkeys(block.solver.name for block in blocks))
+    return Plan(name, blocks, requests, [f"{unsolvable}: skipped."] if skipped else [])
+
+
+class Grid:
+    """One block's lists, parsed; its configurations are their product."""
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+        self.parameters = (*block.solver.parameters, *BUDGETS)
+        self.seeds = parse_seeds(block.given.get("seeds", grammar.Given(Sweep.seeds, "seeds")))
+        sizes = block.given.setdefault("n", grammar.Given(Sweep.n, "n"))
+        self.sizes: list[Any] = [
+            grammar.resolve(n, 1, BOARD_SIZE, sizes.place) for n in grammar.parse(sizes, BOARD_SIZE)
+        ]
+        self.lists = {parameter.name: self._values(parameter) for parameter in self.parameters}
+        self.size = len(self.sizes) * math.prod(map(len, self.lists.values()))
+
+    def _values(self, parameter: Parameter) -> list[Value | PerQueen]:
+        if parameter.name in self.block.given:
+            return grammar.parse(self.block.given[parameter.name], parameter)
+        if parameter.required:
+            raise BadInput(f"{self._place(parameter.name)} needs a value; allowed: {grammar.allowed(parameter)}")
+        return [parameter.default]
+
+    def _place(self, name: str) -> str:
+        given = self.block.given.get(name)
+        return given.place if given else f"{self.block.solver.name}, {name}"
+
+    def configurations(self) -> Iterator[Configuration]:
+        solver = self.block.solver
+        for n in self.sizes:
+            if n in UNSOLVABLE:
+                continue
+            lists = [
+                [grammar.resolve(v, n, p, self._place(p.name)) for v in self.lists[p.name]] for p in self.parameters
+            ]
+            for combination in itertools.product(*lists):
+                values = dict(zip(self.lists, combination, strict=True))
+                self._check(n, values)
+                if self.block.given.keys().isdisjoint(Budget._fields):
+                    for budget in BUDGETS:
+                        values[budget.name] = grammar.resolve(solver.default_budget.get(budget.name), n, budget, "")
+                params = json.dumps(values, sort_keys=True, separators=(",", ":"))
+                yield Configuration(solver.name, solver.version, n, params)
+
+    def _check(self, n: int, values: dict[str, Any]) -> None:
+        for parameter in self.parameters:
+            name, ceiling = parameter.name, parameter.at_most
+            if ceiling and None not in (values[name], values[ceiling]) and values[name] > values[ceiling]:
+                place = self._place(name if name in self.block.given else ceiling)
+                raise BadInput(
+                    f"{place}: {name} {values[name]} is larger than {ceiling} {values[ceiling]} at n = {n}; "
+                    f"allowed for {name}: {grammar.allowed(parameter)}"
+                )
+        if isinstance(population := values.get("population"), int):
+            what = f"cells (population {population:,} times n = {n:,})"
+            limits.refuse_past(limits.POPULATION_CELLS, population * n, what, self._place("population"))

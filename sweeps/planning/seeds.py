@@ -1,0 +1,114 @@
+"""Sets of seeds, held as intervals so that a billion of them take a few bytes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Self
+
+from ...solvers.lazy import ArrayLike, NDArray, np
+from ...solvers.parameters import Parameter
+from ..errors import BadInput
+from . import grammar, limits
+
+SEED = Parameter("seeds", int, 100, low=0)
+Interval = tuple[int, int]
+"""A first seed, and one past the last."""
+
+
+class Seeds:
+    """`edges` is start, stop, start, stop, ... in rising order, each stop excluded."""
+
+    def __init__(self, edges: ArrayLike = ()) -> None:
+        self.edges: NDArray[np.int64] = np.asarray(edges, np.int64).ravel()
+
+    @classmethod
+    def between(cls, starts: NDArray[np.int64], stops: NDArray[np.int64]) -> Self:
+        """The union of intervals, which may overlap and come in any order."""
+        order = np.argsort(starts, kind="stable")
+        starts, reach = starts[order], np.maximum.accumulate(stops[order])
+        gaps = np.flatnonzero(starts[1:] > reach[:-1])
+        return cls(np.concatenate([starts[:1], np.column_stack([reach[gaps], starts[gaps + 1]]).ravel(), reach[-1:]]))
+
+    @classmethod
+    def of(cls, seeds: ArrayLike) -> Self:
+        starts = np.asarray(seeds, np.int64)
+        return cls.between(starts, starts + 1)
+
+    @classmethod
+    def spanning(cls, intervals: list[Interval]) -> Self:
+        return cls.between(*np.array(intervals, np.int64).T)
+
+    def __len__(self) -> int:
+        return int((self.edges[1::2] - self.edges[::2]).sum())
+
+    def __bool__(self) -> bool:
+        return len(self.edges) > 0
+
+    def __or__(self, other: Seeds) -> Seeds:
+        return self._combine(other, np.logical_or) if self and other else self or other
+
+    def __and__(self, other: Seeds) -> Seeds:
+        return self._combine(other, np.logical_and)
+
+    def __sub__(self, other: Seeds) -> Seeds:
+        return self._combine(other, np.greater) if other else self
+
+    def _combine(self, other: Seeds, keep: Callable[..., NDArray[np.bool_]]) -> Seeds:
+        points = np.sort(np.concatenate([self.edges, other.edges]), kind="stable")
+        inside = np.concatenate([[False], keep(self.holds(points), other.holds(points))])
+        return Seeds(points[inside[1:] != inside[:-1]])
+
+    def holds(self, seeds: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return (self.edges.searchsorted(seeds, side="right") & 1).astype(bool)
+
+    @property
+    def least(self) -> int:
+        return int(self.edges[0])
+
+    def first(self, count: int, start: int = 0) -> NDArray[np.int64]:
+        """Up to `count` seeds in order, none of them below `start`."""
+        skipped = int(self.edges.searchsorted(start, side="right")) // 2 * 2
+        edges = self.edges[skipped : skipped + 2 * count]
+        starts, stops = np.maximum(edges[::2], start), edges[1::2]
+        if len(starts) == 1:
+            return np.arange(starts[0], min(stops[0], starts[0] + count))
+        ends = np.minimum(np.cumsum(stops - starts), count)
+        sizes = np.diff(ends, prepend=0)
+        return np.repeat(starts - (ends - sizes), sizes) + np.arange(sizes.sum())
+
+    def to_json(self) -> list[list[int]]:
+        return self.edges.reshape(-1, 2).tolist()
+
+
+def parse_seeds(given: grammar.Given) -> list[Interval]:
+    """A lone number is a count of seeds from 0; a range or a list names them."""
+    raw, place = given
+    if isinstance(raw, range) and raw:
+        given = grammar.Given(f"{min(raw[0], raw[-1])}..{max(raw[0], raw[-1])}:{abs(raw.step)}", place)
+    items = grammar.items(given, SEED)
+    intervals, listed = [], 0
+    for item in items:
+        span = grammar.parse_span(item, SEED, place)
+        first = int(span.first)
+        grammar.resolve(first, 1, SEED, place)
+        if len(items) == 1 and ".." not in item and not grammar.is_list(given.raw):
+            if first == 0:
+                raise BadInput(f"{place}: 0 seeds make no runs; give a count from 1, or 0..0 for seed 0 alone")
+            intervals.append((0, first))
+        elif span.step == 1:
+            intervals.append((first, first + span.size))
+        else:
+            listed += span.size
+            limits.refuse_past(limits.CONFIGURATIONS, listed, "seeds that are not consecutive", place)
+            intervals += [(int(number), int(number) + 1) for number in span.numbers()]
+    limits.refuse_past(limits.RUNS, count_seeds(intervals), "seeds", place)
+    return intervals
+
+
+def count_seeds(intervals: list[Interval]) -> int:
+    """Each once, however the intervals overlap."""
+    count = reach = 0
+    for start, stop in sorted(intervals):
+        count += max(0, stop - max(start, reach))
+        reach = max(reach, stop)
+    return count

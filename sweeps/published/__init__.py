@@ -1,0 +1,1 @@
+"""Claims from the literature, and rerunning them."""

@@ -1,0 +1,1 @@
+"""From results folders to frames, filtered or exported."""

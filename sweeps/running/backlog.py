@@ -1,0 +1,92 @@
+"""What is left to do for one configuration, and how fast it has been going."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ...solvers import Solver
+from ..planning.plan import Configuration
+from ..planning.seeds import Seeds
+from ..store.traced import last_traced
+from .batches import Task, own_or_none
+
+BATCH_SECONDS = 1.0
+"""Long enough to make a task's cost vanish, short enough that little is lost or waited for."""
+LONGEST_BATCH_SECONDS = 1.5
+FIRST_BATCH = 1000
+LARGEST_BATCH = 150_000
+BATCH_CELLS = 1 << 23
+
+
+@dataclass
+class Job:
+    configuration: Configuration
+    solver: Solver
+    requested: Seeds
+    todo: Seeds
+    stored: int
+    """Rows that it has, from this sweep or an earlier one."""
+    held: tuple[pa.Table, pa.Table] | None = None
+    """A reused run and its trace, to be stored with the first seed of `todo`: see `reuse`."""
+    left: int = field(init=False)
+    """Seeds not yet settled, those under way included."""
+    unsent: int = field(init=False)
+    cursor: int = 0
+    returned: Seeds = field(default_factory=Seeds)
+    """Seeds below the cursor that a batch gave back."""
+    losses: Counter[int] = field(default_factory=Counter)
+    """How many workers died under batches that began with each seed."""
+    given_up: bool = False
+    settled: int = 0
+    failed: int = 0
+    seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.set_todo(self.todo)
+        self.last_traced = last_traced(self.requested)
+
+    def set_todo(self, todo: Seeds) -> None:
+        self.todo = todo
+        self.left = self.unsent = self.total = len(todo)
+
+    @property
+    def seconds_per_run(self) -> float | None:
+        return self.seconds / self.settled if self.settled else None
+
+    @property
+    def largest_batch(self) -> int:
+        return max(1, min(LARGEST_BATCH, BATCH_CELLS // self.configuration.n))
+
+    def batch_size(self, most: int) -> int:
+        """From the measured speed. A batch that turns out slow ends early, so a wrong size costs little."""
+        pace = self.seconds_per_run
+        size = int(BATCH_SECONDS / pace) if pace else FIRST_BATCH
+        return max(1, min(size, most, self.unsent, self.largest_batch))
+
+    def next_task(self, size: int) -> Task:
+        """The lowest seeds not yet sent."""
+        if self.returned:
+            seeds = self.returned.first(size)
+            self.returned -= Seeds([0, seeds[-1] + 1])
+        else:
+            seeds = self.todo.first(size, self.cursor)
+            self.cursor = int(seeds[-1]) + 1
+        self.unsent -= len(seeds)
+        traced = int(seeds.searchsorted(self.last_traced, side="right"))
+        return Task(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own_or_none(self.solver))
+
+    def give_back(self, seeds: NDArray[np.int64]) -> None:
+        self.returned |= Seeds.of(seeds)
+        self.unsent += len(seeds)
+
+
+def seconds_of_work(jobs: list[Job]) -> float | None:
+    """One core's time for all that is left; configurations not yet timed count as the mean of the others."""
+    paces = [pace for job in jobs if (pace := job.seconds_per_run) is not None]
+    if not paces:
+        return None
+    mean = sum(paces) / len(paces)
+    return sum(job.left * (job.seconds_per_run or mean) for job in jobs)

@@ -1,0 +1,111 @@
+"""One run, the very one that a sweep stores for its configuration and seed, with its boards."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...solvers import Batch, Budget, Request, Solver
+from ...solvers.contract import COUNTS, STATUSES, STOP, new_live
+from ...solvers.problems.queens.checker import are_solutions
+from ..errors import BadInput, SweepError
+from ..planning import grammar
+from ..planning.plan import Configuration, Plan, make_plan
+from ..planning.seeds import SEED
+from ..planning.sweep import Sweep
+from .batches import closing_own_workers
+
+FRAMES = 60
+
+
+@dataclass(frozen=True)
+class Run:
+    configuration: Configuration
+    seed: int
+    status: str
+    iterations: int
+    evaluations: int
+    restarts: int
+    best_cost: int
+    seconds: float
+    metrics: dict[str, float]
+    boards: NDArray[np.integer]
+    """The final state, a board per row: a population, best first, or one board; none if it was killed."""
+    trace: NDArray[np.int64]
+    """Rows of (iteration, evaluations, best_cost)."""
+
+    @property
+    def solved(self) -> bool:
+        return self.status == "solved"
+
+    @property
+    def board(self) -> NDArray[np.integer]:
+        """`board[row]` is the column of that row's queen."""
+        if not len(self.boards):
+            raise SweepError("there is no board to show: the run costed none, or was killed for hanging")
+        return self.boards[0]
+
+
+@dataclass(frozen=True)
+class Single:
+    """A run that has been checked, but not yet made."""
+
+    solver: Solver
+    configuration: Configuration
+    seed: int
+
+    @classmethod
+    def of(cls, plan: Plan, seed: object) -> "Single":
+        if len(plan.requests) > 1:
+            count = len(plan.requests)
+            raise BadInput(f"solve makes one run, but these values make {count:,} configurations; `run` sweeps them")
+        seeds: list[Any] = grammar.parse(grammar.Given(seed, "seed"), SEED)
+        if len(seeds) > 1:
+            raise BadInput(f"seed: {seed!r} names {len(seeds):,} seeds; solve takes one")
+        grammar.resolve(seeds[0], 1, SEED, "seed")
+        return cls(plan.blocks[0].solver, next(iter(plan.requests)), seeds[0])
+
+    def run(self) -> Run:
+        with closing_own_workers():
+            batch = self._batch(self.configuration.budget)
+        if not are_solutions(batch.solutions, self.configuration.n).all():
+            raise SweepError(f"{self.solver.name} claimed a solution that is not one")
+        return Run(
+            self.configuration,
+            self.seed,
+            STATUSES[batch.status[0]],
+            **{name: getattr(batch, name)[0].item() for name in (*COUNTS, "seconds")},
+            metrics={name: float(values[0]) for name, values in batch.metrics.items() if not np.isnan(values[0])},
+            boards=np.empty((0, self.configuration.n), int) if batch.boards is None else batch.boards,
+            trace=batch.traces[:, 1:],
+        )
+
+    def replay(self, run: Run) -> Iterator[tuple[int, NDArray[np.integer]]]:
+        """The leading board at evenly spaced iterations: a run under a smaller budget is the start of the same run."""
+        with closing_own_workers():
+            for iteration in np.unique(np.linspace(0, run.iterations, FRAMES).round().astype(int))[:-1].tolist():
+                batch = self._batch(self.configuration.budget._replace(max_iterations=iteration))
+                if batch.boards is not None and len(batch.boards):
+                    yield iteration, batch.boards[0]
+        yield run.iterations, run.board
+
+    def _batch(self, budget: Budget) -> Batch:
+        """On another thread, since this one could not hear Ctrl-C from inside a kernel."""
+        c, live, pool = self.configuration, new_live(), ThreadPoolExecutor(1)
+        try:
+            request = Request(c.n, c.parameters, budget, np.array([self.seed]), traced=1)
+            batch = pool.submit(self.solver.run, request, live).result()
+        finally:
+            live[STOP] = 1
+            pool.shutdown(wait=False)
+        if batch.failure:
+            raise SweepError(f"seed {self.seed} of {c} failed:\n{batch.failure.traceback or batch.failure.error}")
+        return batch
+
+
+def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> Run:
+    """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
+    return Single.of(make_plan(Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")), seed).run()

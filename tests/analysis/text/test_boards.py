@@ -1,0 +1,24 @@
+import itertools
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+from matplotlib.figure import Figure
+
+from queensweep.analysis.figures.board import plot_board
+from queensweep.analysis.text import boards
+
+
+@given(st.integers(1, 9).flatmap(lambda n: st.lists(st.integers(0, n - 1), min_size=n, max_size=n)))
+def test_groups_hold_exactly_the_attacking_pairs(board):
+    rows = range(len(board))
+    expected = [(i, j) for i, j in itertools.combinations(rows, 2) if abs(board[i] - board[j]) in (0, j - i)]
+    groups = boards.attacking_groups(np.array(board))
+    assert sorted(pair for group in groups for pair in itertools.combinations(group, 2)) == expected
+
+
+def test_the_picture_has_each_queen_and_a_line_per_attack():
+    board = np.array([2, 6, 9, 3, 5, 0, 4, 1, 7, 8])
+    lines, queens = plot_board(board, ax=Figure().add_subplot()).collections
+    assert queens.get_offsets().tolist() == [[column, row] for row, column in enumerate(board)]
+    assert [segment.tolist() for segment in lines.get_segments()] == [[[7, 8], [8, 9]]]
