@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from .contract import Batch, Request, Solver
+from .contract import Batch, BatchResult, Solver
 from .parameters import Budget, Parameter, PerQueen
 from .problems.queens.scoring import cost, fitness
 from .runtime.compiled import CompiledSolver
@@ -10,11 +10,11 @@ from .runtime.compiled import CompiledSolver
 __all__ = [
     "NAMES",
     "Batch",
+    "BatchResult",
     "Budget",
     "CompiledSolver",
     "Parameter",
     "PerQueen",
-    "Request",
     "Solver",
     "cost",
     "fitness",

@@ -23,7 +23,7 @@ def new_live() -> NDArray[np.int64]:
     return np.zeros(LIVE_CELLS, np.int64)
 
 
-class Request(NamedTuple):
+class Batch(NamedTuple):
     """A batch to run: one configuration and some seeds."""
 
     n: int
@@ -49,7 +49,7 @@ class Failure(NamedTuple):
 
 
 @dataclass
-class Batch:
+class BatchResult:
     """The runs that ended, an entry each in the order asked. Seeds without an entry or a failure are still to do."""
 
     seeds: NDArray[np.int64]
@@ -103,7 +103,7 @@ class Solver(Protocol):
         """Compile or load whatever `run` would otherwise have to, for this configuration. Cheap when repeated."""
         ...
 
-    def run(self, request: Request, live: NDArray[np.int64] | None = None) -> Batch:
+    def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """Run a batch; safe to call from several threads at once.
 
         Setting `live[STOP]` makes it return within half a second, with the runs that had ended.

@@ -19,7 +19,7 @@ class Multiple:
         return "n" if self.factor == 1 else f"{self.factor:.9g}n"
 
 
-class Configuration(NamedTuple):
+class ConfigurationInfo(NamedTuple):
     config: str
     solver: str
     version: str
@@ -34,7 +34,7 @@ class Series(NamedTuple):
     name: str  # the solver, with its version where several are present
     settings: Mapping[str, Any]
     setting: str  # the settings that differ within this version of the solver
-    members: tuple[Configuration, ...]
+    members: tuple[ConfigurationInfo, ...]
 
     @property
     def label(self) -> str:
@@ -53,7 +53,7 @@ def value_order(value: object) -> tuple[int, float, str]:
     return (3, 0, "") if value is None else (2, 0, str(value))
 
 
-def find_series(configurations: Sequence[Configuration]) -> list[Series]:
+def find_series(configurations: Sequence[ConfigurationInfo]) -> list[Series]:
     """The series that together hold every configuration; one configuration may belong to several."""
     families = defaultdict(list)
     for configuration in sorted(configurations, key=lambda each: (each.solver, each.version, each.n, each.config)):
@@ -79,7 +79,7 @@ def _multiple(value: object, n: int) -> Multiple | None:
     return None
 
 
-def _multiples(family: Sequence[Configuration], key: str) -> set[Multiple]:
+def _multiples(family: Sequence[ConfigurationInfo], key: str) -> set[Multiple]:
     """The multiples of n that a parameter takes at several sizes; none if it has the same values at every size."""
     values = defaultdict(set)
     for each in family:
@@ -90,11 +90,11 @@ def _multiples(family: Sequence[Configuration], key: str) -> set[Multiple]:
     return {multiple for multiple, sizes in seen.items() if multiple and sizes > 1}
 
 
-def _cover(family: Sequence[Configuration], keys: Sequence[str]) -> dict[Rules, list[Configuration]]:
+def _cover(family: Sequence[ConfigurationInfo], keys: Sequence[str]) -> dict[Rules, list[ConfigurationInfo]]:
     """Few, long series that hold the whole family. Where constants explain it as well as multiples do, they win."""
     multiples = {key: _multiples(family, key) for key in keys}
 
-    def readings(each: Configuration, key: str) -> list[Any]:
+    def readings(each: ConfigurationInfo, key: str) -> list[Any]:
         value = each.params.get(key)
         multiple = _multiple(value, each.n) if multiples[key] else None
         return [value, multiple] if multiple in multiples[key] else [value]

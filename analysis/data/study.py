@@ -13,14 +13,14 @@ import pandas as pd
 from ..display import BUDGETS
 from .groups import Stretches, bounds_of, count_groups, reduce_groups
 from .samples import Samples
-from .series import Configuration, Series, find_series, value_order
+from .series import ConfigurationInfo, Series, find_series, value_order
 
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
 IDENTITY = ("config", "solver", "label", "n")
 RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
-COLUMNS = (*Configuration._fields, *RUN_COLUMNS[1:])
+COLUMNS = (*ConfigurationInfo._fields, *RUN_COLUMNS[1:])
 
 
 def encode(column: Any) -> tuple[np.ndarray, list[str]]:
@@ -47,10 +47,10 @@ def read_params(text: str) -> dict[str, Any]:
     return {key: json.dumps(value) if isinstance(value, list | dict) else value for key, value in params.items()}
 
 
-def _read_configurations(rows: pd.DataFrame) -> list[Configuration]:
-    columns = (rows[name].tolist() for name in Configuration._fields)
+def _read_configurations(rows: pd.DataFrame) -> list[ConfigurationInfo]:
+    columns = (rows[name].tolist() for name in ConfigurationInfo._fields)
     return [
-        Configuration(str(config), str(solver), str(version), int(n), read_params(params))
+        ConfigurationInfo(str(config), str(solver), str(version), int(n), read_params(params))
         for config, solver, version, n, params in zip(*columns, strict=True)
     ]
 
@@ -62,7 +62,7 @@ class Study:
     frame the columns that only say what each configuration is.
     """
 
-    def __init__(self, runs: pd.DataFrame, described: Iterable[Configuration] | None = None) -> None:
+    def __init__(self, runs: pd.DataFrame, described: Iterable[ConfigurationInfo] | None = None) -> None:
         needed = COLUMNS if described is None else RUN_COLUMNS
         if runs.empty:
             runs = runs.reindex(columns=runs.columns.union(needed, sort=False))
@@ -81,7 +81,7 @@ class Study:
             by_id = {configuration.config: configuration for configuration in described}
             found = [by_id[names[code]] for code in present]
         self.series = find_series(found)
-        homes: dict[str, tuple[Configuration, Series]] = {}
+        homes: dict[str, tuple[ConfigurationInfo, Series]] = {}
         for series in self.series:
             for member in series.members:
                 homes.setdefault(member.config, (member, series))

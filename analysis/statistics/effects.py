@@ -16,7 +16,7 @@ from .compare import STANDINGS, UNSOLVED, common_cutoff, standings
 _PLACE = ["solver", "label", "n", "unit", "machine", "parameter", "cutoff"]
 
 
-class Grid(NamedTuple):
+class SettingsGrid(NamedTuple):
     """One solver's settings at one n, and the configuration that each stands for."""
 
     solver: str
@@ -41,7 +41,7 @@ class Grid(NamedTuple):
         return {values: [found[values] for found in complete] for values in ordered}
 
 
-def grids(study: Study, unit: str) -> Iterator[Grid]:
+def grids(study: Study, unit: str) -> Iterator[SettingsGrid]:
     settings = defaultdict(list)
     for series in study.series:
         for member in series.members:
@@ -49,7 +49,9 @@ def grids(study: Study, unit: str) -> Iterator[Grid]:
     for indices in study.rivals(unit, within_solver=True, every_budget=True):
         if len(indices) > 1:
             series, n = study.homes[indices[0]], study.configurations[indices[0]].n
-            yield Grid(series.solver, series.name, n, [(each, index) for index in indices for each in settings[index]])
+            yield SettingsGrid(
+                series.solver, series.name, n, [(each, index) for index in indices for each in settings[index]]
+            )
 
 
 def _mixture(samples: Sequence[Sample], cutoff: float) -> Sample:
@@ -65,7 +67,7 @@ def _mixture(samples: Sequence[Sample], cutoff: float) -> Sample:
     return Sample(common.seed, effort / len(samples), solved / len(samples), cutoff)
 
 
-def compare_values(study: Study, grid: Grid, keys: Sequence[str], unit: str) -> pd.DataFrame:
+def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: str) -> pd.DataFrame:
     """A row for each combination of values of `keys`, with the other parameters drawn evenly from their settings."""
     # Cutting every run alike would erase the very difference that a swept budget makes.
     own_budgets = any(key in display.BUDGETS for key in keys)

@@ -11,7 +11,7 @@ from types import FunctionType
 from typing import Any
 
 from ..lazy import np
-from .digest import Fingerprint
+from .digest import KernelDigest
 
 _COMPILER_SOURCE = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _RAISED = 1
@@ -57,7 +57,7 @@ def _entry(function: Callable[..., Any], arguments: tuple[object, ...]) -> tuple
     if key not in _loaded:
         with _lock:
             if key not in _loaded:
-                address, owner = _load(function, arguments, Fingerprint(*key))
+                address, owner = _load(function, arguments, KernelDigest(*key))
                 kinds = [ctypes.c_double if isinstance(value, float) else ctypes.c_int64 for value in values]
                 entry: Any = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
                 entry.owner = owner
@@ -89,13 +89,13 @@ def _flatten(items: tuple[Any, ...], values: list[Any]) -> tuple[Hashable, ...]:
     return tuple(layout)
 
 
-def _load(function: Callable[..., Any], arguments: tuple[object, ...], source: Fingerprint) -> tuple[int, object]:
+def _load(function: Callable[..., Any], arguments: tuple[object, ...], source: KernelDigest) -> tuple[int, object]:
     # LLVM and Numba are slow to import, and listing the solvers needs neither.
     from . import cache, target
 
     settings = tuple(os.environ.get(name) for name in ("NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE"))
     tools = _COMPILER_SOURCE, sys.version, np.__version__, settings
-    digest = Fingerprint(source.digest, tools, target.processor()).digest
+    digest = KernelDigest(source.digest, tools, target.processor()).digest
     code = cache.read(digest) if source.complete else None
     if code is None:
         from .compiler import compile_kernel

@@ -31,7 +31,7 @@ def is_kernel(value: object) -> bool:
     return isinstance(value, FunctionType) and "is_kernel" in value.__dict__
 
 
-class Fingerprint:
+class KernelDigest:
     """The kernels that some values lead to, and a digest that changes whenever their behaviour could."""
 
     def __init__(self, *values: object) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..contract import Batch, Request, new_live
+from ..contract import Batch, BatchResult, new_live
 from ..lazy import NDArray, np
 from ..parameters import Budget, Parameter, PerQueen, Value
 from ..problems.queens.board import Board, new_board
@@ -44,9 +44,9 @@ class CompiledSolver:
     def prepare(self, n: int, params: Mapping[str, Value]) -> None:
         from . import launch
 
-        launch.prepare(self, Request(n, params, Budget(), np.zeros(0, np.int64)))
+        launch.prepare(self, Batch(n, params, Budget(), np.zeros(0, np.int64)))
 
-    def run(self, request: Request, live: NDArray[np.int64] | None = None) -> Batch:
+    def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         from . import launch
 
-        return launch.run(self, request, new_live() if live is None else live)
+        return launch.run(self, batch, new_live() if live is None else live)

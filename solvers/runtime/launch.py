@@ -1,4 +1,4 @@
-"""Takes a request through a solver's kernel, in as many calls as its results need room for."""
+"""Takes a batch through a solver's kernel, in as many calls as its output need room for."""
 
 import math
 import time
@@ -11,54 +11,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import native
-from ..contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, Failure, Request, new_live
+from ..contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, BatchResult, Failure, new_live
 from ..parameters import Parameter
-from .seed_loop import RUNS, SOLUTIONS, TRACE_ROWS, Results, limit, nanoseconds, new_job, run_job
+from .seed_loop import RUNS, SOLUTIONS, TRACE_ROWS, KernelOutput, limit, nanoseconds, new_kernel_batch, run_seeds
 
 if TYPE_CHECKING:
     from .compiled import CompiledSolver
 
 
-def prepare(solver: "CompiledSolver", request: Request) -> None:
-    native.prepare(run_job, *_arguments(solver, request), *new_job(request, 0, 0, 0, new_live()))
+def prepare(solver: "CompiledSolver", batch: Batch) -> None:
+    native.prepare(run_seeds, *_arguments(solver, batch), *new_kernel_batch(batch, 0, 0, 0, new_live()))
 
 
-def run(solver: "CompiledSolver", request: Request, live: NDArray[np.int64]) -> Batch:
-    search, params, buffers = _arguments(solver, request)
-    closing_time = time.perf_counter_ns() + nanoseconds(request.seconds)
-    parts: list[Results] = []
+def run(solver: "CompiledSolver", batch: Batch, live: NDArray[np.int64]) -> BatchResult:
+    search, params, buffers = _arguments(solver, batch)
+    closing_time = time.perf_counter_ns() + nanoseconds(batch.seconds)
+    outputs: list[KernelOutput] = []
     done, abandoned, failure = 0, False, None
     while True:
-        job, results = new_job(request, done, closing_time, len(solver.metrics), live)
+        part, output = new_kernel_batch(batch, done, closing_time, len(solver.metrics), live)
         try:
-            abandoned = native.call(run_job, search, params, buffers, job, results)
+            abandoned = native.call(run_seeds, search, params, buffers, part, output)
         except native.KernelError as error:
             failure = _failure(error.raised, live)
-        parts.append(_trimmed(results))
-        done += int(results.filled[RUNS])
-        if failure or abandoned or done == len(request.seeds) or live[STOP]:
+        outputs.append(_trimmed(output))
+        done += int(output.filled[RUNS])
+        if failure or abandoned or done == len(batch.seeds) or live[STOP]:
             break
         if time.perf_counter_ns() >= closing_time:
             break
-    batch = _batch(request.seeds[:done], parts, solver.metrics)
-    batch.failure = failure
+    result = _result(batch.seeds[:done], outputs, solver.metrics)
+    result.failure = failure
     if done and not (abandoned or failure):
-        batch.boards = solver.boards(buffers)
-    return batch
+        result.boards = solver.boards(buffers)
+    return result
 
 
-def _arguments(solver: "CompiledSolver", request: Request) -> tuple[Any, Any, Any]:
-    if request.n < 1 or request.n in (2, 3):
-        raise ValueError(f"no board of {request.n} queens is a solution; n must be 1, or 4 or more")
+def _arguments(solver: "CompiledSolver", batch: Batch) -> tuple[Any, Any, Any]:
+    if batch.n < 1 or batch.n in (2, 3):
+        raise ValueError(f"no board of {batch.n} queens is a solution; n must be 1, or 4 or more")
     record = _params_type(tuple(parameter.name for parameter in solver.parameters))
-    params = record(*(_number(parameter, request.params[parameter.name]) for parameter in solver.parameters))
-    return native.kernel(solver.search), params, solver.allocate(request.n, params)
+    params = record(*(_number(parameter, batch.params[parameter.name]) for parameter in solver.parameters))
+    return native.kernel(solver.search), params, solver.allocate(batch.n, params)
 
 
-def _batch(seeds: NDArray[np.int64], parts: list[Results], metric_names: tuple[str, ...]) -> Batch:
-    _, counts, metrics, solutions, traces = map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
+def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names: tuple[str, ...]) -> BatchResult:
+    _, counts, metrics, solutions, traces = (
+        map(np.concatenate, zip(*outputs, strict=True)) if outputs[1:] else outputs[0]
+    )
     status, iterations, evaluations, restarts, best_cost, elapsed = counts.T
-    return Batch(
+    return BatchResult(
         seeds=np.array(seeds, np.int64),
         status=status.astype(np.int8),
         iterations=iterations,
@@ -87,10 +89,12 @@ def _number(parameter: Parameter, value: Any) -> int | float:
     return int(limit(value))
 
 
-def _trimmed(results: Results) -> Results:
-    filled, counts, metrics, solutions, traces = results
+def _trimmed(output: KernelOutput) -> KernelOutput:
+    filled, counts, metrics, solutions, traces = output
     runs = filled[RUNS]
-    return Results(filled, counts[:runs], metrics[:runs], solutions[: filled[SOLUTIONS]], traces[: filled[TRACE_ROWS]])
+    return KernelOutput(
+        filled, counts[:runs], metrics[:runs], solutions[: filled[SOLUTIONS]], traces[: filled[TRACE_ROWS]]
+    )
 
 
 def _failure(error: BaseException, live: NDArray[np.int64]) -> Failure:

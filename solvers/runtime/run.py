@@ -18,7 +18,7 @@ RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _L
 NO_LIMIT = 2**63 - 1
 """What `none` is in a kernel, and the best cost before any board is recorded."""
 STOPPED = TIMEOUT + 1
-"""The status of a run that was abandoned on request. A greater status always overrules a lesser."""
+"""The status of a run that was abandoned on batch. A greater status always overrules a lesser."""
 WORK_PER_POLL = 2**19
 GRACE = 50_000_000
 """Nanoseconds past `max_seconds` that an iteration may take to finish, so that only a huge one is cut short."""

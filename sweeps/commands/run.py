@@ -13,7 +13,7 @@ from . import options
 from .output import print_summary, print_table
 
 if TYPE_CHECKING:
-    from ..running.dry_run import Estimate
+    from ..running.dry_run import Forecast
 
 
 def run(
@@ -70,9 +70,9 @@ def run(
     for text in plan.notes:
         note(text)
     if dry_run:
-        from ..running.dry_run import estimate
+        from ..running.dry_run import forecast
 
-        _print_estimate(estimate(plan, folder, workers), format)
+        _print_forecast(forecast(plan, folder, workers), format)
         return
 
     needs_no_file = sweep is None or asked.base == PRESETS
@@ -90,12 +90,12 @@ def run(
         raise Exit(1)
 
 
-def _print_estimate(estimate: "Estimate", format: str) -> None:
+def _print_forecast(forecast: "Forecast", format: str) -> None:
     from rich.filesize import decimal
 
     from ...analysis import display
 
-    table = estimate.configurations
+    table = forecast.configurations
     if format == "table":
         shown = table.drop(columns=["config", "version", "seconds"]).assign(
             time=table["seconds"].map(display.duration, "ignore").fillna("")
@@ -105,8 +105,8 @@ def _print_estimate(estimate: "Estimate", format: str) -> None:
         print_table(table, format)
     total = (
         f"{display.count(len(table), 'configuration')}; {table['to_do'].sum():,} of {table['requested'].sum():,} runs "
-        f"to do: {'at least' if estimate.at_least else 'about'} {_span(estimate.seconds)} on "
-        f"{display.count(estimate.workers, 'worker')}, and about {decimal(estimate.bytes)} of disk."
+        f"to do: {'at least' if forecast.at_least else 'about'} {_span(forecast.seconds)} on "
+        f"{display.count(forecast.workers, 'worker')}, and about {decimal(forecast.bytes)} of disk."
     )
     (print if format == "table" else note)(total)
 

@@ -13,7 +13,7 @@ from . import options
 from .output import print_table
 
 if TYPE_CHECKING:
-    from ..running.single_run import Run
+    from ..running.single_run import SingleRun
 
 
 def solve(
@@ -73,7 +73,7 @@ def solve(
         raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
 
 
-def _print_counts(run: "Run") -> None:
+def _print_counts(run: "SingleRun") -> None:
     from ...analysis.display import duration
 
     print(escape.terminal(f"{run.configuration} seed={run.seed}"))
@@ -86,7 +86,7 @@ def _print_counts(run: "Run") -> None:
     print()
 
 
-def _print_members(run: "Run", top: int) -> None:
+def _print_members(run: "SingleRun", top: int) -> None:
     from pandas import DataFrame
 
     from ...solvers import cost, fitness

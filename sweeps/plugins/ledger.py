@@ -8,7 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...solvers.contract import BEST_COST, EVALUATIONS, ITERATIONS, LIVE_CELLS, RESTARTS, SEED, SOLVED, Batch, Failure
+from ...solvers.contract import (
+    BEST_COST,
+    EVALUATIONS,
+    ITERATIONS,
+    LIVE_CELLS,
+    RESTARTS,
+    SEED,
+    SOLVED,
+    BatchResult,
+    Failure,
+)
 from .cost import Columns
 from .names import OWN_EVALUATIONS
 
@@ -17,7 +27,7 @@ COUNTED = LIVE_CELLS
 CELL_BYTES = 8 * (COUNTED + 1)
 
 
-class Run(NamedTuple):
+class EndedRun(NamedTuple):
     seed: int
     status: int
     iterations: int
@@ -49,12 +59,12 @@ class Ledger:
         self.cells[COUNTED] = -1
         self._journal.truncate(0)
 
-    def write(self, entry: Run | Point) -> None:
+    def write(self, entry: EndedRun | Point) -> None:
         data = pickle.dumps(tuple(entry))
         while data := data[self._journal.write(data) :]:
             pass
 
-    def read(self) -> tuple[dict[int, Run], list[Point]]:
+    def read(self) -> tuple[dict[int, EndedRun], list[Point]]:
         """The ended runs by seed, each as it was last written, and the trace points."""
         self._journal.seek(0)
         journal = io.BytesIO(self._journal.readall())
@@ -64,25 +74,25 @@ class Ledger:
                 entry = pickle.load(journal)
             except (EOFError, pickle.UnpicklingError):  # a killed worker may leave half an entry
                 return runs, points
-            if len(entry) == len(Run._fields):
-                runs[entry[0]] = Run(*entry)
+            if len(entry) == len(EndedRun._fields):
+                runs[entry[0]] = EndedRun(*entry)
             else:
                 points.append(entry)
 
-    def run(self, status: int, seconds: float, metrics: dict[str, float], board: Columns | None) -> Run:
+    def run(self, status: int, seconds: float, metrics: dict[str, float], board: Columns | None) -> EndedRun:
         """The current run, as the cells have it."""
         cells = self.cells
         if cells[COUNTED] >= 0:
             metrics = metrics | {OWN_EVALUATIONS: cells[COUNTED]}
         counts = cells[ITERATIONS], cells[EVALUATIONS], cells[RESTARTS], cells[BEST_COST]
-        return Run(cells[SEED], status, *counts, seconds, metrics, board)
+        return EndedRun(cells[SEED], status, *counts, seconds, metrics, board)
 
     def close(self) -> None:
         self._journal.close()
         self.crash_report.close()
 
 
-def as_batch(n: int, runs: list[Run], points: list[Point], failure: Failure | None) -> Batch:
+def as_result(n: int, runs: list[EndedRun], points: list[Point], failure: Failure | None) -> BatchResult:
     traces: dict[int, list[Point]] = {}
     for point in points:
         traces.setdefault(point[0], []).append(point)
@@ -95,11 +105,11 @@ def as_batch(n: int, runs: list[Run], points: list[Point], failure: Failure | No
     def column(field: str, kind: type[np.number] = np.int64) -> np.ndarray:
         return np.array([getattr(run, field) for run in runs], kind)
 
-    def boards(chosen: list[Run]) -> np.ndarray:
+    def boards(chosen: list[EndedRun]) -> np.ndarray:
         return np.array([memoryview(run.board or b"") for run in chosen], np.int32).reshape(len(chosen), n)
 
     names = sorted({name for run in runs for name in run.metrics})
-    return Batch(
+    return BatchResult(
         seeds=column("seed"),
         status=column("status", np.int8),
         iterations=column("iterations"),

@@ -69,7 +69,7 @@ def _library_name(value: Any) -> str | None:
     return f"{module}:{name}" if found is value else None
 
 
-class Fingerprint:
+class ObjectHash:
     """Walks all that an object can reach, noting on the way what a worker will need to run it."""
 
     def __init__(self) -> None:
@@ -97,7 +97,7 @@ class Fingerprint:
         return hashlib.sha256(" ".join([kind.__name__, *parts]).encode()).hexdigest()
 
     def made_classes(self) -> list[type]:
-        """The classes named so far that a library made on request and keeps for the user, as DEAP's `creator` does."""
+        """The classes named so far that a library made on batch and keeps for the user, as DEAP's `creator` does."""
         makers = [kind for kind in copyreg.dispatch_table if isinstance(kind, type) and issubclass(kind, type)]
         kept = [(maker, vars(sys.modules[maker.__module__])) for maker in makers]
         return [home[name] for name in sorted(self._names) for maker, home in kept if type(home.get(name)) is maker]

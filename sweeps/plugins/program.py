@@ -18,7 +18,7 @@ from typing import Any
 import cloudpickle
 
 from ..errors import BadInput, suggest
-from .object_hash import Fingerprint, is_library, portable
+from .object_hash import ObjectHash, is_library, portable
 from .signature import name_of, place_of
 from .snapshot import PRELOADED, Snapshot, is_users, remember_source, stand_in
 
@@ -109,7 +109,7 @@ def _from_file(file: Path, attribute: str) -> Program:
 
 
 def _from_object(solver: object, base: Path) -> Program:
-    fingerprint = Fingerprint()
+    fingerprint = ObjectHash()
     try:
         digest = fingerprint.of(solver)
         classes = fingerprint.made_classes()

@@ -23,7 +23,7 @@ from ...solvers.contract import (
     STARTED,
     STUCK,
     TIMEOUT,
-    Request,
+    Batch,
 )
 from .cost import Columns, judge_for
 from .ledger import COUNTED, Ledger
@@ -60,11 +60,11 @@ def _numba_seeder() -> Callable[[int], None]:
 class Search:
     """One run of a solver on a board of `n` rows, where `board[row] = column`, from 0."""
 
-    def __init__(self, request: Request, seed: int, traced: bool, ledger: Ledger) -> None:
-        self.n = request.n
-        self._seed, self._traced, self._params = seed, traced, request.params
-        self._ledger, self._cells, self._judge = ledger, ledger.cells, judge_for(request.n)
-        self._max_iterations, self._max_evaluations = (UNLIMITED if cap is None else cap for cap in request.budget[:2])
+    def __init__(self, batch: Batch, seed: int, traced: bool, ledger: Ledger) -> None:
+        self.n = batch.n
+        self._seed, self._traced, self._params = seed, traced, batch.params
+        self._ledger, self._cells, self._judge = ledger, ledger.cells, judge_for(batch.n)
+        self._max_iterations, self._max_evaluations = (UNLIMITED if cap is None else cap for cap in batch.budget[:2])
         self._iterations = self._evaluations = self._counted = 0
         self._best_cost = UNLIMITED
         self._best: Columns | None = None
@@ -79,7 +79,7 @@ class Search:
         cells[SEED] = seed
         seed_global_generators(seed, self.n)
         self._started = cells[STARTED] = perf_counter_ns()
-        max_seconds = request.budget.max_seconds
+        max_seconds = batch.budget.max_seconds
         self._deadline = 0 if max_seconds is None else self._started + max_seconds * 1e9
 
     @cached_property

@@ -11,10 +11,21 @@ from time import perf_counter_ns
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, TIMEOUT, Batch, Failure, Request, new_live
+from ...solvers.contract import (
+    EVALUATIONS,
+    ITERATIONS,
+    SEED,
+    STARTED,
+    STOP,
+    TIMEOUT,
+    Batch,
+    BatchResult,
+    Failure,
+    new_live,
+)
 from ...solvers.parameters import Value
 from ..errors import BadInput
-from .ledger import Ledger, as_batch
+from .ledger import Ledger, as_result
 from .program import DIGEST, Program, freeze
 from .signature import Description, describe
 from .worker import Raised
@@ -41,27 +52,27 @@ class OwnSolver(Description):
             if not _load(worker, self.program, _never):
                 worker.call("prepare", n, dict(params), give_up=_never)
 
-    def run(self, request: Request, live: NDArray[np.int64] | None = None) -> Batch:
+    def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """Run a batch, up to its first failure or hang."""
-        params = {name: self.literals.get(name, {}).get(value, value) for name, value in request.params.items()}
-        watch = _Watch(request, new_live() if live is None else live)
-        if not len(request.seeds) or watch.stopped():
-            return as_batch(request.n, [], [], None)
+        params = {name: self.literals.get(name, {}).get(value, value) for name, value in batch.params.items()}
+        watch = _Watch(batch, new_live() if live is None else live)
+        if not len(batch.seeds) or watch.stopped():
+            return as_result(batch.n, [], [], None)
         with borrow(self.key, watch.stopped) as worker:
             ledger = worker.ledger
             ledger.clear()
             reply = _load(worker, self.program, watch.stopped) or worker.call(
-                "run", request._replace(params=params), give_up=lambda: watch.give_up(ledger)
+                "run", batch._replace(params=params), give_up=lambda: watch.give_up(ledger)
             )
             watch.relay(ledger)
-            return reply if isinstance(reply, Batch) else watch.settle(worker, reply)
+            return reply if isinstance(reply, BatchResult) else watch.settle(worker, reply)
 
 
 class _Watch:
     """Follows one batch: relays its live cells, and decides when its worker must die and what that cost."""
 
-    def __init__(self, request: Request, live: NDArray[np.int64]) -> None:
-        self._request, self._live = request, live
+    def __init__(self, batch: Batch, live: NDArray[np.int64]) -> None:
+        self._batch, self._live = batch, live
         self._stopped_at = 0
         self._killed = False
 
@@ -81,14 +92,14 @@ class _Watch:
         return self._killed
 
     def _hangs(self, ledger: Ledger) -> bool:
-        max_seconds = self._request.budget.max_seconds
+        max_seconds = self._batch.budget.max_seconds
         return max_seconds is not None and _since(ledger.cells[STARTED]) > max_seconds + GRACE_SECONDS
 
-    def settle(self, worker: Worker, raised: Raised | None) -> Batch:
+    def settle(self, worker: Worker, raised: Raised | None) -> BatchResult:
         """The runs in the ledger, and an entry or a failure for the run that was cut short, if one was."""
         ledger, cells, died = worker.ledger, worker.ledger.cells, not worker.alive
         runs, points = ledger.read()
-        seed = cells[SEED] if cells[STARTED] else int(self._request.seeds[0])
+        seed = cells[SEED] if cells[STARTED] else int(self._batch.seeds[0])
         seconds, failure = _since(cells[STARTED]), None
         if raised is None or (died and seed in runs):
             pass
@@ -97,7 +108,7 @@ class _Watch:
             failure = Failure(seed, raised.error, raised.traceback, cells[ITERATIONS], cells[EVALUATIONS], seconds)
         elif self._hangs(ledger):
             runs[seed] = ledger.run(TIMEOUT, seconds, {}, None)
-        return as_batch(self._request.n, list(runs.values()), points, failure)
+        return as_result(self._batch.n, list(runs.values()), points, failure)
 
 
 def _since(moment: int) -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple
 
-from ...solvers.contract import STOP, Batch, Request
+from ...solvers.contract import STOP, Batch, BatchResult
 from ..errors import BadInput
 from .ledger import Ledger
 from .program import Program
@@ -52,15 +52,15 @@ class Host:
         if is_compiled(self._solver):
             self._solver.prepare(n, params)
 
-    def run(self, request: Request) -> Batch | None:
+    def run(self, batch: Batch) -> BatchResult | None:
         """A function's runs are in the ledger, not in the reply."""
         if is_compiled(self._solver):
-            return self._solver.run(request, self._ledger.live)
-        deadline = perf_counter() + request.seconds
-        for k, seed in enumerate(request.seeds.tolist()):
+            return self._solver.run(batch, self._ledger.live)
+        deadline = perf_counter() + batch.seconds
+        for k, seed in enumerate(batch.seeds.tolist()):
             if self._ledger.cells[STOP] or (k and perf_counter() >= deadline):
                 break
-            late = run_once(self._solver, Search(request, seed, k < request.traced, self._ledger))
+            late = run_once(self._solver, Search(batch, seed, k < batch.traced, self._ledger))
             if late and not self._warned:
                 self._warned = True
                 note = f"Seed {seed} had ended, and its result stands, when the solver raised this:"

@@ -24,7 +24,7 @@ FIGURE_KEYS = ("name", "kind", "quantity", "published", "where", "among", "sampl
 
 
 @dataclass(frozen=True)
-class Figure:
+class ClaimedValue:
     published: Published
     where: list[str]
     """Picks the configurations that it is about."""
@@ -36,7 +36,7 @@ class Claim:
     name: str
     citation: str
     sweep: Sweep
-    figures: list[Figure]
+    figures: list[ClaimedValue]
     shipped: bool
 
 
@@ -74,7 +74,7 @@ def _choice(raw: object, name: str, choices: Sequence[str], place: str) -> str:
     return _one(raw, Parameter(name, str, None, choices=tuple(choices)), place)
 
 
-def _figure(entry: object, place: str) -> Figure:
+def _figure(entry: object, place: str) -> ClaimedValue:
     if not isinstance(entry, Mapping):
         raise BadInput(f"{place}: each figure goes under its own [[figure]] heading")
     table = known_keys(entry, FIGURE_KEYS, place)
@@ -111,7 +111,7 @@ def _figure(entry: object, place: str) -> Figure:
             fields["value"] = fields["value"].quantize(Decimal("0.01"))
     where = table.get("where", [])
     published = Published(str(table["name"]).strip(), kind, quantity, text, why=str(table.get("why", "")), **fields)
-    return Figure(published, [str(one) for one in where] if isinstance(where, list) else [str(where)], place)
+    return ClaimedValue(published, [str(one) for one in where] if isinstance(where, list) else [str(where)], place)
 
 
 def _number(text: str, place: str) -> Decimal:

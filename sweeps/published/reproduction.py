@@ -19,7 +19,7 @@ from ..reading.selection import filtered
 from ..running.engines.placement import Placement
 from ..running.runner import carry_out
 from ..store.folder import Folder
-from .claims import COLUMNS, Claim, Figure, read_claims
+from .claims import COLUMNS, Claim, ClaimedValue, read_claims
 
 OF_ONE_CONFIGURATION = ("estimate", "single-run", "timing")
 
@@ -60,7 +60,7 @@ def reproduce(
     return verdicts(findings)
 
 
-def _subject(figure: Figure, plan: Plan) -> list[str]:
+def _subject(figure: ClaimedValue, plan: Plan) -> list[str]:
     """The configurations that a figure is about, checked before anything runs."""
     chosen, published = filtered(plan.requests, figure.where, f"{figure.place}, where"), figure.published
     if published.quantity == "n":
@@ -76,7 +76,7 @@ def _subject(figure: Figure, plan: Plan) -> list[str]:
     return [configuration.id for configuration in chosen]
 
 
-def _finding(claim: Claim, figure: Figure, runs: pd.DataFrame, about: list[str]) -> Finding:
+def _finding(claim: Claim, figure: ClaimedValue, runs: pd.DataFrame, about: list[str]) -> Finding:
     runs, published = runs.loc[runs["config"].isin(about)], figure.published
     if published.quantity not in (*COLUMNS, *runs.select_dtypes("number").columns):
         raise SweepError(f"{figure.place}: no run recorded {published.quantity!r}")

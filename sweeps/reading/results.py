@@ -18,7 +18,7 @@ from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.folder import Census, Folder, distinct_folders
 from ..store.manifest import Entry, Manifest
-from ..store.run_hashes import fingerprints
+from ..store.run_hashes import run_hashes
 from .frames import joined, narrowed, to_frame
 from .selection import select
 
@@ -68,7 +68,7 @@ class Results:
 
     @cached_property
     def study(self) -> Study:
-        described = (series.Configuration(c.id, c.solver, c.version, c.n, c.values) for c in self.requests)
+        described = (series.ConfigurationInfo(c.id, c.solver, c.version, c.n, c.values) for c in self.requests)
         return Study(to_frame(self.take_rows()), described)
 
     def failures(self) -> pd.DataFrame:
@@ -113,7 +113,7 @@ class Results:
                 table = folder.runs(part, None if several else columns)
                 census.add(part, table)
                 if several:
-                    extra = {"fingerprint": fingerprints(table), "folder": np.full(len(table), k, np.int16)}
+                    extra = {"hash": run_hashes(table), "folder": np.full(len(table), k, np.int16)}
                     table = pa.table({name: table[name] for name in columns} | extra)
                 table = table if self.whole else narrowed(table)
                 codes, ids = schema.coded(table)
@@ -135,11 +135,11 @@ class Results:
 
     def _each_once(self, table: pa.Table, shared: set[str]) -> pa.Table:
         """A finished run outranks a timeout, and a longer timeout a shorter one; finished runs must agree."""
-        keys = to_frame(table.select(["config", "seed", "status", "evaluations", "fingerprint", "folder"]))
+        keys = to_frame(table.select(["config", "seed", "status", "evaluations", "hash", "folder"]))
         keys = keys.loc[keys["config"].isin(list(shared))]
         keys = keys.assign(timeout=keys["status"] == "timeout")
         keys = keys.sort_values(["timeout", "evaluations", "folder"], ascending=[True, False, True])
-        finished = keys.loc[~keys["timeout"]].drop_duplicates(["config", "seed", "fingerprint"])
+        finished = keys.loc[~keys["timeout"]].drop_duplicates(["config", "seed", "hash"])
         for clash in finished.loc[finished.duplicated(["config", "seed"])].head(1).to_dict("records"):
             both = finished.loc[(finished["config"] == clash["config"]) & (finished["seed"] == clash["seed"]), "folder"]
             configuration = next(c for c in self.requests if c.id == clash["config"])

@@ -11,10 +11,10 @@ from ...solvers import Solver
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from ..store.traced import last_traced
-from .batches import Task, own_or_none
+from .batches import ScheduledBatch, own_or_none
 
 BATCH_SECONDS = 1.0
-"""Long enough to make a task's cost vanish, short enough that little is lost or waited for."""
+"""Long enough to make the cost of sending it vanish, short enough that little is lost or waited for."""
 LONGEST_BATCH_SECONDS = 1.5
 FIRST_BATCH = 1000
 LARGEST_BATCH = 150_000
@@ -22,7 +22,7 @@ BATCH_CELLS = 1 << 23
 
 
 @dataclass
-class Job:
+class Backlog:
     configuration: Configuration
     solver: Solver
     requested: Seeds
@@ -66,7 +66,7 @@ class Job:
         size = int(BATCH_SECONDS / pace) if pace else FIRST_BATCH
         return max(1, min(size, most, self.unsent, self.largest_batch))
 
-    def next_task(self, size: int) -> Task:
+    def next_batch(self, size: int) -> ScheduledBatch:
         """The lowest seeds not yet sent."""
         if self.returned:
             seeds = self.returned.first(size)
@@ -76,17 +76,17 @@ class Job:
             self.cursor = int(seeds[-1]) + 1
         self.unsent -= len(seeds)
         traced = int(seeds.searchsorted(self.last_traced, side="right"))
-        return Task(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own_or_none(self.solver))
+        return ScheduledBatch(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own_or_none(self.solver))
 
     def give_back(self, seeds: NDArray[np.int64]) -> None:
         self.returned |= Seeds.of(seeds)
         self.unsent += len(seeds)
 
 
-def seconds_of_work(jobs: list[Job]) -> float | None:
+def seconds_of_work(backlogs: list[Backlog]) -> float | None:
     """One core's time for all that is left; configurations not yet timed count as the mean of the others."""
-    paces = [pace for job in jobs if (pace := job.seconds_per_run) is not None]
+    paces = [pace for backlog in backlogs if (pace := backlog.seconds_per_run) is not None]
     if not paces:
         return None
     mean = sum(paces) / len(paces)
-    return sum(job.left * (job.seconds_per_run or mean) for job in jobs)
+    return sum(backlog.left * (backlog.seconds_per_run or mean) for backlog in backlogs)

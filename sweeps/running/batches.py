@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ... import solvers
-from ...solvers.contract import COUNTS, SOLVED, STOP, Batch, Failure, Request, Solver, new_live
+from ...solvers.contract import COUNTS, SOLVED, STOP, Batch, BatchResult, Failure, Solver, new_live
 from ...solvers.problems.queens.checker import are_solutions
 from .. import machine
 from ..errors import SweepError
@@ -19,26 +19,28 @@ from ..planning.plan import Configuration
 from ..store.rows import Rows
 
 
-class Task(NamedTuple):
+class ScheduledBatch(NamedTuple):
+    """A batch as it is sent to an engine: it names its configuration and its solver."""
+
     configuration: Configuration
     seeds: NDArray[np.int64]
     traced: int = 0
     seconds: float = float("inf")
     own: Solver | None = None
-    """A user's solver travels with its task; a built-in one is found by name where the task runs."""
+    """A user's solver travels with its batch; a built-in one is found by name where the batch runs."""
 
     @property
     def solver(self) -> Solver:
         return self.own or solvers.get(self.configuration.solver)
 
     @property
-    def request(self) -> Request:
+    def for_solver(self) -> Batch:
         c = self.configuration
-        return Request(c.n, c.parameters, c.budget, self.seeds, self.traced, self.seconds)
+        return Batch(c.n, c.parameters, c.budget, self.seeds, self.traced, self.seconds)
 
 
 class Receipt(NamedTuple):
-    """What became of one task."""
+    """What became of one batch."""
 
     left: NDArray[np.int64]
     """Its seeds that were not run."""
@@ -52,11 +54,11 @@ class Outcome(NamedTuple):
     rows: Rows
     failures: list[dict[str, object]]
     receipts: list[Receipt]
-    """For the tasks that were begun, which are the first ones."""
+    """For the batches that were begun, which are the first ones."""
 
 
 class WrongVersion(SweepError):
-    """This machine's solver is not the one that the task names."""
+    """This machine's solver is not the one that the batch names."""
 
 
 def own_or_none(solver: Solver) -> Solver | None:
@@ -72,23 +74,23 @@ def closing_own_workers() -> Iterator[None]:
             own.close()
 
 
-def execute(tasks: Sequence[Task], live: NDArray[np.int64] | None = None) -> Outcome:
-    """Run tasks in turn. As with a batch's runs, none but the first begins once their time has been spent."""
+def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = None) -> Outcome:
+    """Run batches in turn. As with a batch's runs, none but the first begins once their time has been spent."""
     live = new_live() if live is None else live
-    configurations, batches, failures, receipts, spent = [], [], [], [], 0.0
-    for task in tasks:
-        if receipts and (spent >= task.seconds or live[STOP]):
+    configurations, results, failures, receipts, spent = [], [], [], [], 0.0
+    for batch in batches:
+        if receipts and (spent >= batch.seconds or live[STOP]):
             break
-        batch, failed, seconds = _run(task, live)
-        left = task.seeds[len(batch.seeds) :]
-        if failed or not np.array_equal(batch.seeds, task.seeds[: len(batch.seeds)]):
-            left = np.setdiff1d(task.seeds, np.append(batch.seeds, np.array([one.seed for one in failed], np.int64)))
-        configurations.append(task.configuration)
-        batches.append(batch)
-        failures += failure_rows(task.configuration, failed)
-        receipts.append(Receipt(left, len(batch.seeds), len(failed), seconds))
+        result, failed, seconds = _run(batch, live)
+        left = batch.seeds[len(result.seeds) :]
+        if failed or not np.array_equal(result.seeds, batch.seeds[: len(result.seeds)]):
+            left = np.setdiff1d(batch.seeds, np.append(result.seeds, np.array([one.seed for one in failed], np.int64)))
+        configurations.append(batch.configuration)
+        results.append(result)
+        failures += failure_rows(batch.configuration, failed)
+        receipts.append(Receipt(left, len(result.seeds), len(failed), seconds))
         spent += seconds
-    return Outcome(Rows.of(configurations, batches), failures, receipts)
+    return Outcome(Rows.of(configurations, results), failures, receipts)
 
 
 def failure_rows(configuration: Configuration, failures: Iterable[Failure]) -> list[dict[str, object]]:
@@ -96,30 +98,30 @@ def failure_rows(configuration: Configuration, failures: Iterable[Failure]) -> l
     return [{"config": configuration.id, "machine": machine.processor(), **shared, **one._asdict()} for one in failures]
 
 
-def _run(task: Task, live: NDArray[np.int64]) -> tuple[Batch, list[Failure], float]:
-    configuration, request = task.configuration, task.request
-    known = task.own or configuration.solver in solvers.NAMES
-    if (here := task.solver.version if known else "none") != configuration.version:
+def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, list[Failure], float]:
+    configuration = batch.configuration
+    known = batch.own or configuration.solver in solvers.NAMES
+    if (here := batch.solver.version if known else "none") != configuration.version:
         raise WrongVersion(f"its {configuration.solver} is version {here}, not {configuration.version}")
     try:
-        task.solver.prepare(request.n, request.params)
+        batch.solver.prepare(configuration.n, configuration.parameters)
         started = time.perf_counter()
-        batch = task.solver.run(request, live)
+        result = batch.solver.run(batch.for_solver, live)
     except MemoryError as error:
         raise SweepError(f"there is not enough memory for {configuration}: {error}; try fewer --workers") from None
-    failures = [batch.failure] if batch.failure else []
-    right = are_solutions(batch.solutions, request.n)
+    failures = [result.failure] if result.failure else []
+    right = are_solutions(result.solutions, configuration.n)
     if not right.all():
-        wrong = np.flatnonzero(batch.status == SOLVED)[~right]
+        wrong = np.flatnonzero(result.status == SOLVED)[~right]
         error = "the solver claimed a solution that is not one"
         for k in wrong:
-            spent = int(batch.iterations[k]), int(batch.evaluations[k]), float(batch.seconds[k])
-            failures.append(Failure(int(batch.seeds[k]), error, error, *spent))
-        batch = replace(
-            batch,
-            **{name: np.delete(getattr(batch, name), wrong) for name in ("seeds", "status", *COUNTS, "seconds")},
-            solutions=batch.solutions[right],
-            traces=batch.traces[~np.isin(batch.traces[:, 0], batch.seeds[wrong])],
-            metrics={name: np.delete(values, wrong) for name, values in batch.metrics.items()},
+            spent = int(result.iterations[k]), int(result.evaluations[k]), float(result.seconds[k])
+            failures.append(Failure(int(result.seeds[k]), error, error, *spent))
+        result = replace(
+            result,
+            **{name: np.delete(getattr(result, name), wrong) for name in ("seeds", "status", *COUNTS, "seconds")},
+            solutions=result.solutions[right],
+            traces=result.traces[~np.isin(result.traces[:, 0], result.seeds[wrong])],
+            metrics={name: np.delete(values, wrong) for name, values in result.metrics.items()},
         )
-    return batch, failures, time.perf_counter() - started
+    return result, failures, time.perf_counter() - started

@@ -16,17 +16,17 @@ from ..store.folder import Folder
 from ..store.schema import runs_table, traces_table
 from ..store.traced import TRACED_SEEDS
 from ..store.writer import check_writable
-from .backlog import Job
+from .backlog import Backlog
 from .batches import closing_own_workers, execute
 from .reuse import reusable
-from .runner import jobs_for
+from .runner import backlogs_for
 
 PILOTS = 40
 PILOT_SECONDS = 4.0
 
 
 @dataclass
-class Estimate:
+class Forecast:
     configurations: pd.DataFrame
     """A row each, with the runs `requested` and `to_do`, and the `seconds` of one core if piloted."""
     workers: int
@@ -36,16 +36,16 @@ class Estimate:
     """Whether some pilot ended before one run did, so that the time is only a lower bound."""
 
 
-def estimate(plan: Plan, folder: Folder, workers: int | None = None) -> Estimate:
+def forecast(plan: Plan, folder: Folder, workers: int | None = None) -> Forecast:
     manifest, stored = check_writable(folder), folder.stored()
-    jobs = jobs_for(plan, stored)
-    for _ in reusable(folder, [c for c in manifest.configurations.values() if c.id in stored], jobs):
+    backlogs = backlogs_for(plan, stored)
+    for _ in reusable(folder, [c for c in manifest.configurations.values() if c.id in stored], backlogs):
         pass
 
-    by_solver: dict[str, list[Job]] = {}
-    for job in sorted(jobs, key=lambda job: job.configuration.n):
-        if job.left:
-            by_solver.setdefault(job.configuration.solver, []).append(job)
+    by_solver: dict[str, list[Backlog]] = {}
+    for backlog in sorted(backlogs, key=lambda backlog: backlog.configuration.n):
+        if backlog.left:
+            by_solver.setdefault(backlog.configuration.solver, []).append(backlog)
     seconds, work, size, at_least = {}, 0.0, 0.0, False
     pilots = {name: min(len(group), max(2, PILOTS // len(by_solver))) for name, group in by_solver.items()}
     with closing_own_workers():
@@ -54,34 +54,34 @@ def estimate(plan: Plan, folder: Folder, workers: int | None = None) -> Estimate
             piloted = np.linspace(0, len(group) - 1, pilots[name]).round().astype(int)
             measured = np.array([_pilot(group[k], PILOT_SECONDS / sum(pilots.values())) for k in piloted])
             pace, per_run, per_trace, unfinished = (np.interp(range(len(group)), piloted, m) for m in measured.T)
-            left = np.array([job.left for job in group])
-            seconds |= {job.configuration: np.nan for job in group}
+            left = np.array([backlog.left for backlog in group])
+            seconds |= {backlog.configuration: np.nan for backlog in group}
             seconds |= {group[k].configuration: pace[k] * left[k] for k in piloted}
             work += float(pace @ left)
             size += float(per_run @ left + per_trace @ np.minimum(left, TRACED_SEEDS))
             at_least |= bool(unfinished.any())
 
-    to_do = {job.configuration: job.left for job in jobs}
+    to_do = {backlog.configuration: backlog.left for backlog in backlogs}
     rows = [
         c.describe() | {"requested": len(seeds), "to_do": to_do.get(c, 0), "seconds": seconds.get(c, 0.0)}
         for c, seeds in plan.requests.items()
     ]
     workers = workers or machine.default_workers()
     busy = max(1, min(workers, sum(to_do.values())))
-    return Estimate(pd.DataFrame(rows), workers, work / busy, round(size), at_least)
+    return Forecast(pd.DataFrame(rows), workers, work / busy, round(size), at_least)
 
 
-def _pilot(job: Job, seconds: float) -> tuple[float, float, float, bool]:
+def _pilot(backlog: Backlog, seconds: float) -> tuple[float, float, float, bool]:
     """Seconds per run, bytes per run, bytes per trace, and whether no run finished."""
-    seeds = job.todo.first(min(20_000, max(1, (1 << 23) // job.configuration.n)))
-    task = job.next_task(1)._replace(seeds=seeds, traced=min(len(seeds), TRACED_SEEDS), seconds=seconds / 2)
-    task.solver.prepare(job.configuration.n, job.configuration.parameters)
+    seeds = backlog.todo.first(min(20_000, max(1, (1 << 23) // backlog.configuration.n)))
+    batch = backlog.next_batch(1)._replace(seeds=seeds, traced=min(len(seeds), TRACED_SEEDS), seconds=seconds / 2)
+    batch.solver.prepare(backlog.configuration.n, backlog.configuration.parameters)
     live = new_live()
     timer = threading.Timer(max(2 * seconds, 0.5), live.put, (STOP, 1))
     started = time.perf_counter()
     timer.start()
     try:
-        rows = execute([task], live).rows
+        rows = execute([batch], live).rows
     finally:
         timer.cancel()
     runs, traces = runs_table(rows), traces_table(rows)

@@ -13,7 +13,7 @@ from ..planning.seeds import Seeds
 from ..planning.sweep import folder_name
 from ..store.folder import Folder
 from ..store.writer import writing
-from .backlog import Job
+from .backlog import Backlog
 from .batches import closing_own_workers
 from .engines.engine import Engine
 from .engines.placement import Placement
@@ -28,38 +28,40 @@ def folder_for(plan: Plan, out: str | Path | None) -> Folder:
     return Folder(Path("results", folder_name(plan.name)) if out is None else out)
 
 
-def jobs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Job]:
-    jobs = []
+def backlogs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Backlog]:
+    backlogs = []
     for configuration, seeds in plan.requests.items():
         have = stored.get(configuration.id, Seeds())
         if todo := seeds - have:
-            jobs.append(Job(configuration, plan.solvers[configuration.solver], seeds, todo, len(have)))
-    return jobs
+            backlogs.append(Backlog(configuration, plan.solvers[configuration.solver], seeds, todo, len(have)))
+    return backlogs
 
 
 def carry_out(
     plan: Plan, folder: Folder, placement: Placement, note: Note, progress: bool = True, command: str | None = None
 ) -> None:
     with _stop_signals() as stop, writing(folder, plan, command) as writer:
-        jobs = jobs_for(plan, writer.stored)
+        backlogs = backlogs_for(plan, writer.stored)
         asked = sum(map(len, plan.requests.values()))
-        if there := asked - sum(job.left for job in jobs):
+        if there := asked - sum(backlog.left for backlog in backlogs):
             note(f"{there:,} of {asked:,} runs are already in {folder.path}.")
         reused = 0
-        for count in reuse(writer, [c for c in writer.manifest.configurations.values() if c.id in writer.stored], jobs):
+        for count in reuse(
+            writer, [c for c in writer.manifest.configurations.values() if c.id in writer.stored], backlogs
+        ):
             reused += count
             if stop.is_set():
                 break
         if reused:
             note(f"{reused:,} runs ended within a smaller budget, and are reused.")
 
-        jobs = [job for job in jobs if job.left]
-        if jobs and not stop.is_set():
-            with Progress(sum(job.left for job in jobs), progress) as bar, closing_own_workers():
+        backlogs = [backlog for backlog in backlogs if backlog.left]
+        if backlogs and not stop.is_set():
+            with Progress(sum(backlog.left for backlog in backlogs), progress) as bar, closing_own_workers():
                 engine = Engine(placement, placement.address or environ.get("RAY_ADDRESS"), plan, note)
-                Scheduler(jobs, engine, writer, bar).run(stop.is_set)
-            for job in [job for job in jobs if job.given_up][:3]:
-                note(f"Stopped early: {job.configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
+                Scheduler(backlogs, engine, writer, bar).run(stop.is_set)
+            for backlog in [backlog for backlog in backlogs if backlog.given_up][:3]:
+                note(f"Stopped early: {backlog.configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
     if stop.is_set():
         raise Interrupted(f"Interrupted. What had finished is in {folder.path}; repeat the command to resume.")
 

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from ...solvers.contract import Failure
 from ..store import schema
 from ..store.writer import Writer
-from .backlog import BATCH_SECONDS, Job, seconds_of_work
-from .batches import Receipt, Task, failure_rows
+from .backlog import BATCH_SECONDS, Backlog, seconds_of_work
+from .batches import Receipt, ScheduledBatch, failure_rows
 from .engines.engine import Engine
 from .engines.pool import WorkerLost
 from .progress import Progress
@@ -26,19 +26,19 @@ GIVE_UP_AFTER = 20
 LOSSES_ALLOWED = 6
 """Workers that may die under one seed before the seed is blamed."""
 SHORTEST_BATCH_SECONDS = 0.005
-MOST_IN_PARCEL = 200
+MOST_SENT_TOGETHER = 200
 DRAIN_SECONDS = 0.6
 
 
 class Scheduler:
-    def __init__(self, jobs: list[Job], engine: Engine, writer: Writer, progress: Progress) -> None:
-        self.jobs, self.engine, self.writer, self.progress = jobs, engine, writer, progress
-        self.turns = [(0.0, index) for index, job in enumerate(jobs) if job.unsent]
-        """A heap of the jobs with unsent seeds, by the share sent, so that a stopped sweep is an even sample."""
-        self.unsent = sum(job.unsent for job in jobs)
-        self.flying: dict[Future[Any], list[tuple[int, Task]]] = {}
+    def __init__(self, backlogs: list[Backlog], engine: Engine, writer: Writer, progress: Progress) -> None:
+        self.backlogs, self.engine, self.writer, self.progress = backlogs, engine, writer, progress
+        self.turns = [(0.0, index) for index, backlog in enumerate(backlogs) if backlog.unsent]
+        """A heap of the backlogs with unsent seeds, by the share sent, so that a stopped sweep is an even sample."""
+        self.unsent = sum(backlog.unsent for backlog in backlogs)
+        self.flying: dict[Future[Any], list[tuple[int, ScheduledBatch]]] = {}
         self.landed: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
-        self.last_timed: dict[str, Job] = {}
+        self.last_timed: dict[str, Backlog] = {}
         """By solver."""
         self.reviewed = time.monotonic()
 
@@ -62,100 +62,100 @@ class Scheduler:
 
         What is sent shrinks towards the end, so that the workers finish together.
         """
-        parcel, share, load = [], math.ceil(self.unsent / room), 0.0
+        sent, share, load = [], math.ceil(self.unsent / room), 0.0
         while self.turns:
-            job = self.jobs[self.turns[0][1]]
-            pace = self._pace(job)
+            backlog = self.backlogs[self.turns[0][1]]
+            pace = self._pace(backlog)
             most = max(share, int(SHORTEST_BATCH_SECONDS / pace))
-            size = job.batch_size(most)
-            load += max(size * pace / BATCH_SECONDS, size / job.largest_batch, size / most, 1 / MOST_IN_PARCEL)
-            if parcel and load > 1:
+            size = backlog.batch_size(most)
+            load += max(size * pace / BATCH_SECONDS, size / backlog.largest_batch, size / most, 1 / MOST_SENT_TOGETHER)
+            if sent and load > 1:
                 break
-            index, task = heapq.heappop(self.turns)[1], job.next_task(size)
-            parcel.append((index, task))
-            self.unsent -= len(task.seeds)
+            index, batch = heapq.heappop(self.turns)[1], backlog.next_batch(size)
+            sent.append((index, batch))
+            self.unsent -= len(batch.seeds)
             self._queue(index)
-        future = self.engine.submit([task for _, task in parcel])
-        self.flying[future] = parcel
+        future = self.engine.submit([batch for _, batch in sent])
+        self.flying[future] = sent
         future.add_done_callback(self.landed.put)
 
-    def _pace(self, job: Job) -> float:
-        """Seconds per run: measured, or guessed from the solver's latest. Infinite makes the job's batches go alone."""
-        like = job if job.settled else self.last_timed.get(job.configuration.solver)
-        if like is None or job.losses:
+    def _pace(self, backlog: Backlog) -> float:
+        """Seconds per run: measured, or guessed from the solver's latest. Infinite makes the backlog's batches go alone."""
+        like = backlog if backlog.settled else self.last_timed.get(backlog.configuration.solver)
+        if like is None or backlog.losses:
             return math.inf
-        return max(like.seconds_per_run or 0, 1e-9) * max(1, job.configuration.n / like.configuration.n) ** 2
+        return max(like.seconds_per_run or 0, 1e-9) * max(1, backlog.configuration.n / like.configuration.n) ** 2
 
     def _queue(self, index: int) -> None:
-        job = self.jobs[index]
-        if job.unsent:
-            heapq.heappush(self.turns, (1 - job.unsent / job.total, index))
+        backlog = self.backlogs[index]
+        if backlog.unsent:
+            heapq.heappush(self.turns, (1 - backlog.unsent / backlog.total, index))
 
     def _receive(self, timeout: float) -> None:
         try:
             future = self.landed.get(timeout=timeout)
         except queue.Empty:
             return
-        parcel = self.flying.pop(future)
+        sent = self.flying.pop(future)
         if future.cancelled():
             return
         try:
             rows, failures, receipts = self.engine.outcome(future)
         except WorkerLost as loss:
-            failures, receipts = self._after_loss(parcel, loss)
+            failures, receipts = self._after_loss(sent, loss)
         else:
             if any(rows.sizes):
                 self.writer.add(schema.runs_table(rows), schema.traces_table(rows))
         self.writer.add_failures(failures)
-        for (index, task), receipt in zip_longest(parcel, receipts):
+        for (index, batch), receipt in zip_longest(sent, receipts):
             if receipt:
-                self._account(index, task, receipt)
-            self._give_back(index, receipt.left if receipt else task.seeds)
+                self._account(index, batch, receipt)
+            self._give_back(index, receipt.left if receipt else batch.seeds)
 
     def _after_loss(
-        self, parcel: list[tuple[int, Task]], loss: WorkerLost
+        self, sent: list[tuple[int, ScheduledBatch]], loss: WorkerLost
     ) -> tuple[list[dict[str, object]], list[Receipt]]:
         """Nothing was achieved, unless it is time to blame a seed."""
-        for index, task in parcel:
-            losses, seed = self.jobs[index].losses, int(task.seeds[0])
+        for index, batch in sent:
+            losses, seed = self.backlogs[index].losses, int(batch.seeds[0])
             losses[seed] += 1
-            if len(parcel) == 1 and losses[seed] >= LOSSES_ALLOWED:
+            if len(sent) == 1 and losses[seed] >= LOSSES_ALLOWED:
                 failure = Failure(seed, f"its worker died {LOSSES_ALLOWED} times", str(loss))
-                return failure_rows(task.configuration, [failure]), [Receipt(task.seeds[1:], 0, 1, task.seconds)]
+                return failure_rows(batch.configuration, [failure]), [Receipt(batch.seeds[1:], 0, 1, batch.seconds)]
         return [], []
 
-    def _account(self, index: int, task: Task, receipt: Receipt) -> None:
-        job, settled = self.jobs[index], receipt.stored + receipt.failed
-        if job.held and task.seeds[0] == job.todo.least and job.todo.least not in receipt.left[:1]:
-            self.writer.add(*job.held)
-            job.held = None
-        job.left -= settled
-        job.settled += settled
-        job.stored += receipt.stored
-        job.failed += receipt.failed
-        job.seconds += receipt.seconds
+    def _account(self, index: int, batch: ScheduledBatch, receipt: Receipt) -> None:
+        backlog, settled = self.backlogs[index], receipt.stored + receipt.failed
+        if backlog.held and batch.seeds[0] == backlog.todo.least and backlog.todo.least not in receipt.left[:1]:
+            self.writer.add(*backlog.held)
+            backlog.held = None
+        backlog.left -= settled
+        backlog.settled += settled
+        backlog.stored += receipt.stored
+        backlog.failed += receipt.failed
+        backlog.seconds += receipt.seconds
         self.progress.done += settled
         if settled:
-            self.last_timed[job.configuration.solver] = job
-        if job.failed >= GIVE_UP_AFTER and not job.stored and job.left and not job.given_up:
-            self.unsent -= job.unsent
+            self.last_timed[backlog.configuration.solver] = backlog
+        if backlog.failed >= GIVE_UP_AFTER and not backlog.stored and backlog.left and not backlog.given_up:
+            self.unsent -= backlog.unsent
             self.turns = sorted(turn for turn in self.turns if turn[1] != index)
-            job.given_up, job.unsent, job.left = True, 0, 0
+            backlog.given_up, backlog.unsent, backlog.left = True, 0, 0
 
     def _give_back(self, index: int, seeds: NDArray[np.int64]) -> None:
-        job = self.jobs[index]
-        if len(seeds) and not job.given_up:
-            was_queued = job.unsent > 0
-            job.give_back(seeds)
+        backlog = self.backlogs[index]
+        if len(seeds) and not backlog.given_up:
+            was_queued = backlog.unsent > 0
+            backlog.give_back(seeds)
             self.unsent += len(seeds)
             if not was_queued:
                 self._queue(index)
 
     def _review(self) -> None:
         """Refresh the time left; less often in a sweep so wide that this itself takes time."""
-        if time.monotonic() - self.reviewed > max(0.25, len(self.jobs) * 5e-5):
+        if time.monotonic() - self.reviewed > max(0.25, len(self.backlogs) * 5e-5):
             self.reviewed = time.monotonic()
-            work = seconds_of_work(self.jobs)
+            work = seconds_of_work(self.backlogs)
             self.progress.seconds_left = None if work is None else work / self.engine.workers
             self.engine.expect(self.progress.seconds_left or 0)
         self.progress.show()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers import Batch, Budget, Request, Solver
+from ...solvers import Batch, BatchResult, Budget, Solver
 from ...solvers.contract import COUNTS, STATUSES, STOP, new_live
 from ...solvers.problems.queens.checker import are_solutions
 from ..errors import BadInput, SweepError
@@ -16,13 +16,13 @@ from ..planning import grammar
 from ..planning.plan import Configuration, Plan, make_plan
 from ..planning.seeds import SEED
 from ..planning.sweep import Sweep
-from .batches import closing_own_workers
+from .results import closing_own_workers
 
 FRAMES = 60
 
 
 @dataclass(frozen=True)
-class Run:
+class SingleRun:
     configuration: Configuration
     seed: int
     status: str
@@ -68,44 +68,44 @@ class Single:
         grammar.resolve(seeds[0], 1, SEED, "seed")
         return cls(plan.blocks[0].solver, next(iter(plan.requests)), seeds[0])
 
-    def run(self) -> Run:
+    def run(self) -> SingleRun:
         with closing_own_workers():
-            batch = self._batch(self.configuration.budget)
-        if not are_solutions(batch.solutions, self.configuration.n).all():
+            result = self._result(self.configuration.budget)
+        if not are_solutions(result.solutions, self.configuration.n).all():
             raise SweepError(f"{self.solver.name} claimed a solution that is not one")
-        return Run(
+        return SingleRun(
             self.configuration,
             self.seed,
-            STATUSES[batch.status[0]],
-            **{name: getattr(batch, name)[0].item() for name in (*COUNTS, "seconds")},
-            metrics={name: float(values[0]) for name, values in batch.metrics.items() if not np.isnan(values[0])},
-            boards=np.empty((0, self.configuration.n), int) if batch.boards is None else batch.boards,
-            trace=batch.traces[:, 1:],
+            STATUSES[result.status[0]],
+            **{name: getattr(result, name)[0].item() for name in (*COUNTS, "seconds")},
+            metrics={name: float(values[0]) for name, values in result.metrics.items() if not np.isnan(values[0])},
+            boards=np.empty((0, self.configuration.n), int) if result.boards is None else result.boards,
+            trace=result.traces[:, 1:],
         )
 
-    def replay(self, run: Run) -> Iterator[tuple[int, NDArray[np.integer]]]:
+    def replay(self, run: SingleRun) -> Iterator[tuple[int, NDArray[np.integer]]]:
         """The leading board at evenly spaced iterations: a run under a smaller budget is the start of the same run."""
         with closing_own_workers():
             for iteration in np.unique(np.linspace(0, run.iterations, FRAMES).round().astype(int))[:-1].tolist():
-                batch = self._batch(self.configuration.budget._replace(max_iterations=iteration))
-                if batch.boards is not None and len(batch.boards):
-                    yield iteration, batch.boards[0]
+                result = self._result(self.configuration.budget._replace(max_iterations=iteration))
+                if result.boards is not None and len(result.boards):
+                    yield iteration, result.boards[0]
         yield run.iterations, run.board
 
-    def _batch(self, budget: Budget) -> Batch:
+    def _result(self, budget: Budget) -> BatchResult:
         """On another thread, since this one could not hear Ctrl-C from inside a kernel."""
         c, live, pool = self.configuration, new_live(), ThreadPoolExecutor(1)
         try:
-            request = Request(c.n, c.parameters, budget, np.array([self.seed]), traced=1)
-            batch = pool.submit(self.solver.run, request, live).result()
+            batch = Batch(c.n, c.parameters, budget, np.array([self.seed]), traced=1)
+            result = pool.submit(self.solver.run, batch, live).result()
         finally:
             live[STOP] = 1
             pool.shutdown(wait=False)
-        if batch.failure:
+        if result.failure:
             raise SweepError(f"seed {self.seed} of {c} failed:\n{batch.failure.traceback or batch.failure.error}")
-        return batch
+        return result
 
 
-def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> Run:
+def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> SingleRun:
     """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
     return Single.of(make_plan(Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")), seed).run()

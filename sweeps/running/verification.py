@@ -21,10 +21,10 @@ from ..store.files import Damaged, is_sealed
 from ..store.folder import Census, Folder
 from ..store.manifest import MANIFEST
 from ..store.rows import LARGEST_STORED_BOARD
-from ..store.run_hashes import fingerprints
+from ..store.run_hashes import run_hashes
 from ..store.traced import check_traces, traced_up_to
 from ..store.writer import explaining, locked
-from .batches import Task, closing_own_workers, execute, own_or_none
+from .batches import ScheduledBatch, closing_own_workers, execute, own_or_none
 
 REPLAYS = 200
 REPLAY_SECONDS = 10.0
@@ -152,7 +152,7 @@ def _fault(runs: pa.Table, known: dict[str, Configuration]) -> str | None:
 
 def _summary_of(runs: pa.Table, sample_size: int) -> _Sound:
     finished = np.flatnonzero(~_is(runs, "timeout"))
-    hashes = fingerprints(runs)[finished]
+    hashes = run_hashes(runs)[finished]
     # Sampled by seed and place, not by fingerprint, so that a wrong result cannot keep itself out.
     chosen = np.random.default_rng(0).choice(len(finished), min(sample_size, len(finished)), replace=False)
     sample = runs.select(["config", "seed", "seconds"]).take(finished[chosen]).append_column("hash", [hashes[chosen]])
@@ -172,13 +172,13 @@ def _replay(folder: Folder, sound: dict[Path, _Sound], at_hand: dict[str, Solver
         if solver is None or solver.version != c.version:
             found.not_replayed = sorted({*found.not_replayed, f"{c.solver} (version {c.version})"})
         elif part in sound and spent + row["seconds"] <= (REPLAY_SECONDS if found.replayed else 6 * REPLAY_SECONDS):
-            again = execute([Task(c, np.array([row["seed"]]), own=own_or_none(solver))])
+            again = execute([ScheduledBatch(c, np.array([row["seed"]]), own=own_or_none(solver))])
             spent += again.receipts[0].seconds
             runs = schema.runs_table(again.rows)
             if _is(runs, "timeout").any():
                 continue
             found.replayed += 1
-            if fingerprints(runs).tolist() != [row["hash"]]:
+            if run_hashes(runs).tolist() != [row["hash"]]:
                 doubt = " (unless the solver draws on a generator that is not seeded)" * (c.solver in at_hand)
                 found.problems[part] = f"seed {row['seed']} of {c} gives another result when replayed{doubt}"
                 del sound[part]

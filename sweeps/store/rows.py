@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import COUNTS, Batch
+from ...solvers.contract import COUNTS, BatchResult
 from .. import machine
 from ..planning.plan import Configuration
 
@@ -30,23 +30,23 @@ class Rows(NamedTuple):
     traces: NDArray[np.integer]
 
     @classmethod
-    def of(cls, configurations: list[Configuration], batches: Sequence[Batch]) -> Self:
+    def of(cls, configurations: list[Configuration], results: Sequence[BatchResult]) -> Self:
         def metric(name: str) -> NDArray[np.float64]:
-            return np.concatenate([batch.metrics.get(name, np.full(len(batch.seeds), np.nan)) for batch in batches])
+            return np.concatenate([result.metrics.get(name, np.full(len(result.seeds), np.nan)) for result in results])
 
-        boards = [batch.solutions.ravel() for batch in batches if batch.solutions.shape[1] <= LARGEST_STORED_BOARD]
+        boards = [result.solutions.ravel() for result in results if result.solutions.shape[1] <= LARGEST_STORED_BOARD]
         return cls(
             machine.processor(),
             configurations,
-            [len(batch.seeds) for batch in batches],
-            [len(batch.traces) for batch in batches],
+            [len(result.seeds) for result in results],
+            [len(result.traces) for result in results],
             {
-                name: np.concatenate([getattr(batch, name) for batch in batches])
+                name: np.concatenate([getattr(result, name) for result in results])
                 for name in ("seeds", "status", *COUNTS, "seconds")
             },
-            {name: metric(name) for name in sorted({name for batch in batches for name in batch.metrics})},
+            {name: metric(name) for name in sorted({name for result in results for name in result.metrics})},
             np.concatenate([np.zeros(0, np.int16), *boards], dtype=np.int16),
-            np.concatenate([batch.traces for batch in batches]),
+            np.concatenate([result.traces for result in results]),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -12,7 +12,7 @@ from . import schema
 Hashes = NDArray[np.uint64]
 
 
-def fingerprints(runs: pa.Table) -> Hashes:
+def run_hashes(runs: pa.Table) -> Hashes:
     hashes = np.zeros(len(runs), np.uint64)
     if not len(runs):
         return hashes

@@ -22,7 +22,7 @@ import numpy as np
 from measuring import row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
-from solver_tools import GAS, request_for
+from solver_tools import GAS, batch_for
 
 from queensweep import solvers
 from queensweep.solvers.operators.crossover import CROSSOVERS
@@ -37,28 +37,28 @@ MAX_ITERATIONS = {"generational-ga": 1000, "steepest": 1000, "random-search": 10
 
 def request_of(name, n, settings, seeds):
     budget = {"max_iterations": MAX_ITERATIONS[name]} if name in MAX_ITERATIONS else {}
-    return request_for(solvers.get(name), n, seeds, **budget | settings)
+    return batch_for(solvers.get(name), n, seeds, **budget | settings)
 
 
-# A side takes a solver's name and a request, and returns its seconds and its work: iterations and starts.
+# A side takes a solver's name and a batch, and returns its seconds and its work: iterations and starts.
 
 
-def kernel_side(name, request):
-    batch = solvers.get(name).run(request)
-    return batch.seconds.sum(), (batch.iterations + batch.restarts + 1).sum()
+def kernel_side(name, batch):
+    result = solvers.get(name).run(batch)
+    return result.seconds.sum(), (result.iterations + result.restarts + 1).sum()
 
 
-def twin_side(name, request):
+def twin_side(name, batch):
     from twin_solvers import run_twin
 
     started = time.perf_counter()
-    outcomes = run_twin(name, request)
+    outcomes = run_twin(name, batch)
     return time.perf_counter() - started, (outcomes[:, 1] + outcomes[:, 3] + 1).sum()
 
 
-def c_side(program, name, request):
-    arguments = name, request.n, len(request.seeds), request.budget.max_iterations
-    arguments += tuple(f"{key}={value}" for key, value in request.params.items() if key == "population")
+def c_side(program, name, batch):
+    arguments = name, batch.n, len(batch.seeds), batch.budget.max_iterations
+    arguments += tuple(f"{key}={value}" for key, value in batch.params.items() if key == "population")
     *runs, total = subprocess.check_output([program, *map(str, arguments)], text=True).splitlines()
     counts = np.loadtxt(runs, np.int64, ndmin=2)
     return float(total.split()[1]), (counts[:, 1] + counts[:, 2] + 1).sum()
@@ -147,12 +147,12 @@ def scaling(options):
     cases = [(name, 10**k, {}) for name in ("min-conflicts", "swap-search") for k in (4, 5, 6)]
     for name, n, _ in chosen(cases, options):
         solver = solvers.get(name)
-        batch = solver.run(request_of(name, n, {}, options.repeats))
+        result = solver.run(request_of(name, n, {}, options.repeats))
         tracemalloc.start()  # a kernel cannot allocate, so NumPy's arrays are all its memory
         solver.run(request_of(name, n, {}, 1))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        seconds, solved = batch.seconds.mean(), f"{len(batch.solutions)} of {options.repeats}"
+        seconds, solved = result.seconds.mean(), f"{len(batch.solutions)} of {options.repeats}"
         row(name, n, solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
 
 

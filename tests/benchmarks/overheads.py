@@ -13,7 +13,7 @@ from measuring import ONE_CLIMB, QUEENSWEEP, command, heading, main, python, row
 from queensweep import sweeps
 from queensweep.sweeps.planning.plan import make_plan
 from queensweep.sweeps.planning.sweep import as_sweep
-from queensweep.sweeps.running.batches import Task, execute
+from queensweep.sweeps.running.batches import ScheduledBatch, execute
 from queensweep.sweeps.running.engines.engine import Engine
 from queensweep.sweeps.running.engines.placement import Placement
 from queensweep.sweeps.running.runner import carry_out
@@ -55,11 +55,14 @@ def start():
 
 def bare(plan):
     """Two threads that call the kernels on the same seeds, and keep nothing."""
-    tasks = []
+    batches = []
     for configuration, seeds in reversed(plan.requests.items()):
-        tasks += [Task(configuration, some) for some in np.array_split(seeds.first(len(seeds)), min(len(seeds), 400))]
+        batches += [
+            ScheduledBatch(configuration, some)
+            for some in np.array_split(seeds.first(len(seeds)), min(len(seeds), 400))
+        ]
     with ThreadPoolExecutor(2) as pool:
-        return seconds_of(lambda: list(pool.map(lambda task: len(task.solver.run(task.request).seeds), tasks)))
+        return seconds_of(lambda: list(pool.map(lambda batch: len(batch.solver.run(batch.for_solver).seeds), batches)))
 
 
 def swept(plan, engine):
@@ -95,8 +98,8 @@ def intake():
         ("n = 100, solved", {"name": "swap-search", "n": 100}),
     ):
         plan = make_plan(as_sweep({"solver": block}))
-        tasks = [Task(*plan.requests, seeds) for seeds in np.arange(2_000_000).reshape(100, -1)]
-        outcomes = [pickle.dumps(execute([task]), protocol=5) for task in tasks]
+        batches = [ScheduledBatch(*plan.requests, seeds) for seeds in np.arange(2_000_000).reshape(100, -1)]
+        outcomes = [pickle.dumps(execute([batch]), protocol=5) for batch in batches]
         with scratch() as out:
             started = time.perf_counter()
             with writing(Folder(out), plan, None) as writer:

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from queensweep import solvers
-from queensweep.solvers import Budget, PerQueen, Request
+from queensweep.solvers import Batch, Budget, PerQueen
 
 GAS = ("steady-ga", "generational-ga")
 CLIMBERS = ("row-climb", "steepest", "swap-search", "first-choice")
@@ -15,19 +15,19 @@ def at_size(value, n):
     return int(value.factor * n) if isinstance(value, PerQueen) else value
 
 
-def request_for(solver, n, seeds, traced=0, seconds=float("inf"), **settings):
+def batch_for(solver, n, seeds, traced=0, seconds=float("inf"), **settings):
     """`seeds` is a count or the seeds themselves; `settings` holds parameters and budgets."""
     budget = {name: settings.pop(name) for name in Budget._fields if name in settings}
     budget = budget or {name: at_size(value, n) for name, value in solver.default_budget.items()}
     params = {parameter.name: at_size(parameter.default, n) for parameter in solver.parameters}
     assert set(settings) <= set(params)
     seeds = np.arange(seeds) if isinstance(seeds, int) else np.array(seeds, np.int64)
-    return Request(n, params | settings, Budget(**budget), seeds, traced, seconds)
+    return Batch(n, params | settings, Budget(**budget), seeds, traced, seconds)
 
 
 def run(solver, n, seeds, live=None, **settings):
     solver = solvers.get(solver) if isinstance(solver, str) else solver
-    return solver.run(request_for(solver, n, seeds, **settings), live)
+    return solver.run(batch_for(solver, n, seeds, **settings), live)
 
 
 def outcomes(batch):

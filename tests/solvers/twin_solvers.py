@@ -310,9 +310,9 @@ def repeat(twin, runs, arguments):
     return outcomes
 
 
-def run_twin(name, request, wrong=False):
-    """The outcomes of as many runs as the request has seeds. Of its budget, only `max_iterations` is heeded."""
-    values = [CHOICES[key].index(value) if key in CHOICES else value for key, value in request.params.items()]
+def run_twin(name, batch, wrong=False):
+    """The outcomes of as many runs as the batch has seeds. Of its budget, only `max_iterations` is heeded."""
+    values = [CHOICES[key].index(value) if key in CHOICES else value for key, value in batch.params.items()]
     values = [HUGE if value is None else value for value in values]
-    arguments = (request.n, request.budget.max_iterations, *values, int(wrong))
-    return repeat(globals()[name.replace("-", "_")], len(request.seeds), arguments)
+    arguments = (batch.n, batch.budget.max_iterations, *values, int(wrong))
+    return repeat(globals()[name.replace("-", "_")], len(batch.seeds), arguments)

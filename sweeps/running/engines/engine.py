@@ -10,7 +10,7 @@ from typing import Any
 from ... import machine
 from ...errors import SweepError
 from ...planning.plan import Plan
-from ..batches import Outcome, Task
+from ..batches import Outcome, ScheduledBatch
 from .hosted import HostedPool
 from .placement import Placement
 from .pool import Pool
@@ -67,11 +67,11 @@ class Engine:
             self.may_move = False
             self._start_ray()
 
-    def submit(self, tasks: list[Task]) -> Future[Any]:
+    def submit(self, batches: list[ScheduledBatch]) -> Future[Any]:
         if self.ray and self.ray_cpus is not None:
-            return self.ray.submit(pickle.dumps(tasks, protocol=5))
+            return self.ray.submit(pickle.dumps(batches, protocol=5))
         assert self.threads
-        return self.threads.submit(tasks)
+        return self.threads.submit(batches)
 
     @staticmethod
     def outcome(future: Future[Any]) -> Outcome:

@@ -116,7 +116,7 @@ def main() -> None:
                 send("cpus", cpus)
             with suppress(queue.Empty):
                 kind, key, content = events.get(timeout=0.5)
-                if kind == "task":
+                if kind == "batch":
                     pool.submit(content).add_done_callback(lambda done, key=key: events.put(("done", key, done)))
                 else:
                     send("done", key, content.exception() or content.result())

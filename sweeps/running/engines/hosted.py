@@ -64,10 +64,10 @@ class HostedPool:
             "Check the address, that this machine is one of its nodes, and the token (RAY_AUTH_TOKEN)."
         )
 
-    def submit(self, task: bytes) -> Future[bytes]:
+    def submit(self, batch: bytes) -> Future[bytes]:
         key = next(self.keys)
         future = self.waiting[key] = Future[bytes]()
-        self._send(("task", key, task))
+        self._send(("batch", key, batch))
         return future
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""Tasks on a Ray that this process is connected to. Tasks and outcomes pass through it as opaque bytes."""
+"""Batches on a Ray that this process is connected to. Batches and outcomes pass through it as opaque bytes."""
 
 import time
 from collections.abc import Callable
@@ -9,13 +9,13 @@ from ...errors import SweepError
 
 
 class WorkerLost(Exception):
-    """The process or node that had a task died; the task can be tried again."""
+    """The process or node that had a batch died; the batch can be tried again."""
 
 
 def _worker_function(release: str, environment: dict[str, str]) -> Callable[[bytes], bytes | str]:
     """A nested function is sent by value, so even a node with no queensweep, or another, can say what is wrong."""
 
-    def queensweep_batch(task: bytes) -> bytes | str:
+    def queensweep_batch(batch: bytes) -> bytes | str:
         import importlib
         import os
         import pickle
@@ -29,14 +29,14 @@ def _worker_function(release: str, environment: dict[str, str]) -> Callable[[byt
 
         os.environ.update(environment)
         try:
-            batches = importlib.import_module("queensweep.sweeps.running.batches")
+            module = importlib.import_module("queensweep.sweeps.running.batches")
         except ImportError as error:
             return refusal(error)
-        if (here := batches.machine.versions()["queensweep"]) != release:
+        if (here := module.machine.versions()["queensweep"]) != release:
             return refusal(f"it has queensweep {here}, not {release}")
         try:
-            return pickle.dumps(batches.execute(pickle.loads(task)), protocol=5)
-        except batches.WrongVersion as error:
+            return pickle.dumps(module.execute(pickle.loads(batch)), protocol=5)
+        except module.WrongVersion as error:
             return refusal(error)
 
     return queensweep_batch
@@ -60,8 +60,8 @@ class Pool:
             self.counted, self.count = time.monotonic(), int(sum(nodes.values()))
         return self.count
 
-    def submit(self, task: bytes) -> Future[bytes]:
-        reference, future = self.function.remote(task), Future[bytes]()
+    def submit(self, batch: bytes) -> Future[bytes]:
+        reference, future = self.function.remote(batch), Future[bytes]()
         self.running.add(reference)
 
         def settle(done: Future[Any]) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ....solvers.contract import STOP, new_live
-from ..batches import Outcome, Task, execute
+from ..batches import Outcome, ScheduledBatch, execute
 
 
 class Threads:
@@ -15,9 +15,9 @@ class Threads:
         self.pool = ThreadPoolExecutor(workers, "queensweep")
         self.live: dict[Future[Outcome], NDArray[np.int64]] = {}
 
-    def submit(self, tasks: list[Task]) -> Future[Outcome]:
+    def submit(self, batches: list[ScheduledBatch]) -> Future[Outcome]:
         live = new_live()
-        future = self.pool.submit(execute, tasks, live)
+        future = self.pool.submit(execute, batches, live)
         self.live[future] = live
         future.add_done_callback(self.live.pop)
         return future

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from queensweep.analysis.data.series import Configuration, Multiple, find_series
+from queensweep.analysis.data.series import ConfigurationInfo, Multiple, find_series
 
 
 def sweep(sizes, **values):
@@ -12,7 +12,7 @@ def sweep(sizes, **values):
     found = {}
     for n, chosen in product(sizes, product(*values.values())):
         params = {k: int(v[:-1]) * n if str(v).endswith("n") else v for k, v in zip(values, chosen, strict=True)}
-        found[str((n, params))] = Configuration(str((n, params)), "ga", "1", n, params)
+        found[str((n, params))] = ConfigurationInfo(str((n, params)), "ga", "1", n, params)
     return list(found.values())
 
 

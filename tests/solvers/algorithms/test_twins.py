@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from solver_tools import GAS, outcomes, request_for
+from solver_tools import GAS, batch_for, outcomes
 from twin_operators import CROSSOVERS, MUTATIONS
 from twin_solvers import run_twin
 
@@ -56,10 +56,10 @@ CASES = {
 def distance(name, n, runs, settings, wrong=False):
     """The greatest difference between kernel and twin, in standard errors, in any count or in how runs end."""
     solver = solvers.get(name)
-    request = request_for(solver, n, runs, **settings)
+    batch = batch_for(solver, n, runs, **settings)
     ours, theirs = (
         np.column_stack([rows[:, 0] == 0, rows[:, 0] == 1, rows[:, 1:]])
-        for rows in (outcomes(solver.run(request)), run_twin(name, request, wrong))
+        for rows in (outcomes(solver.run(batch)), run_twin(name, batch, wrong))
     )
     error = np.sqrt((ours.var(axis=0) + theirs.var(axis=0)) / runs)
     return np.max(np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) / np.maximum(error, 1e-12))

@@ -19,7 +19,7 @@ from queensweep.solvers import native
 from queensweep.solvers import toolkit as tk
 from queensweep.solvers.contract import SOLVED, STUCK
 from queensweep.solvers.native import cache, calling, primitives, target
-from queensweep.solvers.native.digest import Fingerprint
+from queensweep.solvers.native.digest import KernelDigest
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "compiled_solver.py"
 
@@ -127,7 +127,7 @@ def test_a_kernel_that_reads_what_cannot_be_followed_is_not_kept():
     def plain(x):
         return x
 
-    assert not Fingerprint(native.kernel(lambda x: plain(x))).complete
+    assert not KernelDigest(native.kernel(lambda x: plain(x))).complete
 
 
 def test_a_kernel_may_call_ordinary_numba_functions():
@@ -138,9 +138,9 @@ def test_a_kernel_may_call_ordinary_numba_functions():
 def test_a_kernel_whose_global_changed_in_this_process_is_not_kept():
     space = {"LIMIT": 1}
     function = native.kernel(eval("lambda: LIMIT", space))
-    assert Fingerprint(function).complete
+    assert KernelDigest(function).complete
     space["LIMIT"] = 2
-    assert not Fingerprint(function).complete
+    assert not KernelDigest(function).complete
 
 
 def test_the_example_solves():

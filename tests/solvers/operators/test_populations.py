@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from solver_tools import GAS, outcomes, request_for, run
+from solver_tools import GAS, batch_for, outcomes, run
 
 from queensweep import solvers
 
@@ -61,7 +61,7 @@ def test_costs_beyond_the_last_bucket_keep_their_order(name, last_bucket):
         buffers = solver.allocate(n, params)
         return buffers._replace(population=buffers.population._replace(last_bucket=last_bucket))
 
-    request = request_for(solver, 20, 20, population=30, max_iterations=40)
-    roomy, cramped = solver.run(request), dataclasses.replace(solver, allocate=allocate).run(request)
+    batch = batch_for(solver, 20, 20, population=30, max_iterations=40)
+    roomy, cramped = solver.run(batch), dataclasses.replace(solver, allocate=allocate).run(batch)
     assert np.array_equal(outcomes(roomy), outcomes(cramped))
     assert np.array_equal(roomy.boards, cramped.boards)

@@ -3,7 +3,7 @@ from textwrap import dedent
 import numpy as np
 import pytest
 
-from queensweep.solvers.contract import Request
+from queensweep.solvers.contract import Batch
 from queensweep.solvers.parameters import Budget
 from queensweep.sweeps import plugins
 
@@ -45,6 +45,6 @@ def run():
     def run(solver, seeds=(0,), n=8, traced=0, live=None, seconds=float("inf"), **given):
         budget = Budget(**{name: given.pop(name) for name in Budget._fields if name in given})
         params = {parameter.name: parameter.default for parameter in solver.parameters} | given
-        return solver.run(Request(n, params, budget, np.array(seeds, np.int64), traced, seconds), live)
+        return solver.run(Batch(n, params, budget, np.array(seeds, np.int64), traced, seconds), live)
 
     return run

@@ -22,8 +22,8 @@ from queensweep.solvers.contract import EVALUATIONS, SEED, STARTED
 class Wayward:
     name, version, source, iteration, parameters, default_budget = "wayward", "1", "", "", (), {{}}
     def prepare(self, n, params): pass
-    def run(self, request, live):
-        live[SEED], live[STARTED], live[EVALUATIONS] = request.seeds[1], time.perf_counter_ns(), 7
+    def run(self, batch, live):
+        live[SEED], live[STARTED], live[EVALUATIONS] = batch.seeds[1], time.perf_counter_ns(), 7
         {}
 
 solve = Wayward()

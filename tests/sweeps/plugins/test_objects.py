@@ -58,10 +58,10 @@ solve = make(100)
 """
 REPORT = """
 import json, pathlib
-from queensweep.solvers.contract import Request, Budget
-from queensweep.sweeps import own
+from queensweep.solvers.contract import Batch, Budget
+from queensweep.sweeps import plugins
 solver = plugins.load(solve, pathlib.Path())
-batch = solver.run(Request(8, {}, Budget(), np.array([0, 1])))
+batch = solver.run(Batch(8, {}, Budget(), np.array([0, 1])))
 assert not batch.failure, batch.failure.traceback
 assert plugins.load(solve, pathlib.Path()).version == solver.version
 print(json.dumps([solver.version, {name: values.tolist() for name, values in batch.metrics.items()}]))

@@ -147,7 +147,7 @@ def test_a_dynamic_import_during_a_run_fails_it(load, write, run, dynamic):
         ("mine.py:solve", "def solve(search, n=8): pass", r"mine.py, line 1\): a parameter cannot be named 'n'"),
         (
             "mine.py:solve",
-            "from queensweep.sweeps import own\nown.load('mine.py:solve', None)",
+            "from queensweep.sweeps import plugins\nplugins.load('mine.py:solve', None)",
             r"put that under if __name__ .*mine.py, line 2\)",
         ),
     ],

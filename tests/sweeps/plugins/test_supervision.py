@@ -142,9 +142,9 @@ def test_a_worker_and_its_children_die_with_a_killed_parent(write, tmp_path):
     write("mine.py", MISBEHAVING.format(f"{child}; print('hanging'); {HANGS[-1]}"))
     script = """
 import pathlib, numpy
-from queensweep.solvers.contract import Budget, Request
-from queensweep.sweeps import own
-plugins.load("mine.py:solve", pathlib.Path()).run(Request(8, {}, Budget(), numpy.array([2])))
+from queensweep.solvers.contract import Budget, Batch
+from queensweep.sweeps import plugins
+plugins.load("mine.py:solve", pathlib.Path()).run(Batch(8, {}, Budget(), numpy.array([2])))
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as parent:
         assert parent.stderr.readline() == "hanging\n"

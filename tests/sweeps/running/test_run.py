@@ -87,7 +87,7 @@ def test_a_false_solution_is_a_failure_and_never_a_row():
             return dataclasses.replace(batch, solutions=solutions)
 
     (configuration,) = make_plan(sweeps.Sweep(solver="row-climb")).requests
-    outcome = batches.execute([batches.Task(configuration, np.arange(3), traced=3, own=Liar())])
+    outcome = batches.execute([batches.ScheduledBatch(configuration, np.arange(3), traced=3, own=Liar())])
     assert outcome.rows.numbers["seeds"].tolist() == np.unique(outcome.rows.traces[:, 0]).tolist() == [0, 2]
     assert [failure["seed"] for failure in outcome.failures] == [1]
     assert not len(outcome.receipts[0].left)

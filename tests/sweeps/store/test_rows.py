@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from queensweep.solvers.contract import COUNTS, SOLVED, STATUSES, Batch
+from queensweep.solvers.contract import COUNTS, SOLVED, STATUSES, BatchResult
 from queensweep.sweeps.planning.plan import Configuration
 from queensweep.sweeps.store.rows import Rows
 from queensweep.sweeps.store.schema import runs_table, traces_table
@@ -26,7 +26,7 @@ BATCHES = st.lists(st.tuples(st.sampled_from([1, 8, 256, 257, 1000, 1001]), st.l
 def batch_of(n, runs):
     status = np.array([STATUSES.index(run["status"]) for run in runs], np.int8)
     names = {name for run in runs for name in run["metrics"]}
-    return Batch(
+    return BatchResult(
         seeds=np.array([run["seed"] for run in runs], np.int64),
         status=status,
         **{name: np.array([run[name] for run in runs], np.int64) for name in COUNTS},
