@@ -1,4 +1,4 @@
-"""The N-Queens solvers. NumPy is imported only when one runs, and Numba when one has to be compiled."""
+"""The N-Queens solvers. Numba is imported only when one has to be compiled."""
 
 from importlib import import_module
 

@@ -1,12 +1,12 @@
 """What a sweep asks of any solver, built in or a user's own, and what it gets back."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from .lazy import NDArray, np
+import numpy as np
+from numpy.typing import NDArray
+
 from .parameters import Budget, Parameter, PerQueen, Value
 
 STATUSES = ("solved", "stuck", "capped", "timeout")
@@ -21,6 +21,31 @@ LIVE_CELLS = 16
 
 def new_live() -> NDArray[np.int64]:
     return np.zeros(LIVE_CELLS, np.int64)
+
+
+CANDIDATES, CHANGES, SQUARES, OWN_COUNT, NOTHING = "candidates", "changes", "squares", "own", "nothing"
+"""What one evaluation is: a whole candidate costed, a move's change in cost, the attacks on one square, or whatever a
+user's code counted for itself. NOTHING is for a solver whose evaluations leave out its search."""
+
+SEEDED, DETERMINISTIC, FIXED_SEED, UNSEEDED = "seeded", "deterministic", "fixed", "unseeded"
+"""How runs depend on their seed: as they should; not at all, as declared; not at all, by mistake; or on a generator
+that the seed does not reach, so that they cannot be replayed."""
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a fair comparison must know of a configuration. None of it is part of the configuration's identity."""
+
+    counts: str = OWN_COUNT
+    compiled: bool = False
+    most_evaluations: int | None = None
+    """The most that a run can spend under its budget; None if nothing bounds that."""
+    seeding: str = SEEDED
+    multiples: tuple[Mapping[str, float], ...] = ({},)
+    """For each way in which the configuration was asked for, the values that were multiples of n, with their factors.
+
+    At n = 8, `population = [32, "4n"]` asks for one configuration in two ways: `({}, {"population": 4})`.
+    """
 
 
 class Batch(NamedTuple):
@@ -67,6 +92,8 @@ class BatchResult:
     """Rows of (seed, iteration, evaluations, best_cost): at the start, at each improvement and at the end."""
     metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     """NaN where a run did not record that number."""
+    cpu_seconds: NDArray[np.float64] | None = None
+    """Each run's processor time; NaN for a run whose processor time would leave out some of its work."""
     failure: Failure | None = None
     boards: NDArray[np.integer] | None = None
     """The last run's final state, a board per row: its population, best first, or its one board."""
@@ -98,6 +125,8 @@ class Solver(Protocol):
     def default_budget(self) -> Mapping[str, int | PerQueen]:
         """Fields of `Budget`, which apply when a sweep gives none."""
         ...
+
+    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits: ...
 
     def prepare(self, n: int, params: Mapping[str, Value]) -> None:
         """Compile or load whatever `run` would otherwise have to, for this configuration. Cheap when repeated."""

@@ -11,6 +11,7 @@ from .notes import note
 from .planning.blocks import Overrides
 from .planning.plan import make_plan
 from .planning.sweep import SweepLike, as_sweep
+from .plugins import find_solver
 from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
@@ -38,7 +39,7 @@ def run(
     come back with the status "failed"; if no run did anything else, this raises `SweepError` with a traceback.
     """
     placement = Placement(engine, workers, address)
-    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds))
+    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds), find_solver)
     for text in plan.notes:
         note(text)
     folder = folder_for(plan, out)

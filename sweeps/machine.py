@@ -3,8 +3,10 @@
 import os
 import platform
 import re
+import shlex
 import subprocess
 import sys
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -24,6 +26,11 @@ def processor() -> str:
 def versions() -> dict[str, str]:
     packages = ("queensweep", "numba", "numpy", "pyarrow", "ray")
     return {"python": platform.python_version()} | {package: version(package) for package in packages}
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """A command as this system's shell takes it."""
+    return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
 
 
 def default_workers() -> int:

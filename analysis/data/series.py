@@ -25,6 +25,7 @@ class ConfigurationInfo(NamedTuple):
     version: str
     n: int
     params: Mapping[str, Any]
+    traits: Mapping[str, Any] | None = None
 
 
 class Series(NamedTuple):

@@ -20,7 +20,7 @@ STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
 IDENTITY = ("config", "solver", "label", "n")
 RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
-COLUMNS = (*ConfigurationInfo._fields, *RUN_COLUMNS[1:])
+COLUMNS = (*ConfigurationInfo._fields[:5], *RUN_COLUMNS[1:])
 
 
 def encode(column: Any) -> tuple[np.ndarray, list[str]]:
@@ -48,7 +48,7 @@ def read_params(text: str) -> dict[str, Any]:
 
 
 def _read_configurations(rows: pd.DataFrame) -> list[ConfigurationInfo]:
-    columns = (rows[name].tolist() for name in ConfigurationInfo._fields)
+    columns = (rows[name].tolist() for name in ConfigurationInfo._fields[:5])
     return [
         ConfigurationInfo(str(config), str(solver), str(version), int(n), read_params(params))
         for config, solver, version, n, params in zip(*columns, strict=True)
@@ -177,7 +177,7 @@ class Study:
         if (key := ("furthest", unit)) not in self.memory:
             samples, alike = self.samples(unit), defaultdict(list)
             for index, runs in zip(self.active, samples.sizes[self.active], strict=True):
-                _, solver, version, n, params = self.configurations[index]
+                _, solver, version, n, params, _ = self.configurations[index]
                 search = tuple(item for item in sorted(params.items()) if item[0] not in BUDGETS)
                 budgets = [value_order(params.get(name)) for name in BUDGETS]
                 machine = self.machines[index] if unit == "seconds" else ""

@@ -1,11 +1,11 @@
 """A generational genetic algorithm: the better half breeds in pairs, and its children replace the worse half."""
 
-from __future__ import annotations
-
 from fractions import Fraction
 from typing import NamedTuple
 
-from ..lazy import NDArray, np
+import numpy as np
+from numpy.typing import NDArray
+
 from ..operators.crossover import cross, draw_cuts
 from ..operators.draws import below, segment
 from ..operators.mutation import SWAP, mutate

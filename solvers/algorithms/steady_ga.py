@@ -1,10 +1,10 @@
 """A steady-state genetic algorithm: the winners of a tournament have two children, who replace the two worst."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
-from ..lazy import NDArray, np
+import numpy as np
+from numpy.typing import NDArray
+
 from ..operators.crossover import cross, draw_cuts
 from ..operators.draws import below, draw_next, segment, uniform
 from ..operators.mutation import SWAP, exchange, mutate

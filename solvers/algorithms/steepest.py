@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..lazy import np
+import numpy as np
+
 from ..native import Cells, kernel
 from ..operators.draws import below
 from ..problems.queens.board import Board, attackers, move, new_board, start_scattered

@@ -10,7 +10,8 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from ..lazy import np
+import numpy as np
+
 from .digest import KernelDigest
 
 _COMPILER_SOURCE = tuple(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))

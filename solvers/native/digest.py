@@ -10,7 +10,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from ..lazy import np
+import numpy as np
+
 from . import primitives
 
 F = TypeVar("F", bound=Callable[..., Any])

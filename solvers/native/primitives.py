@@ -3,13 +3,11 @@
 Each is defined here in plain Python. Inside a kernel it stands for the LLVM instructions that `lowering` gives it.
 """
 
-from __future__ import annotations
-
 import ctypes
 import time
 from typing import Any
 
-from ..lazy import np
+import numpy as np
 
 Cells = Any
 """A NumPy array as a kernel sees it: flat and unchecked, with `cells[i]` and `cells[start:]` and nothing else.

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from ..lazy import np
+import numpy as np
+
 from ..native import Cells, kernel
 from ..native.primitives import wide_product
 from ..runtime.run import Run

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..lazy import np
+import numpy as np
+
 from ..native import Cells, kernel
 from ..problems.queens.board import copy, enumerate_into, fill
 from .population import Population

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ..lazy import np
+import numpy as np
+
 from ..native import Cells, kernel
 from ..native.primitives import select
 from ..parameters import Parameter

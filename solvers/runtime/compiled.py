@@ -1,13 +1,13 @@
 """The record that makes a solver of a kernel."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..contract import Batch, BatchResult, new_live
-from ..lazy import NDArray, np
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contract import Batch, BatchResult, Traits, new_live
 from ..parameters import Budget, Parameter, PerQueen, Value
 from ..problems.queens.board import Board, new_board
 from .run import Run
@@ -40,6 +40,9 @@ class CompiledSolver:
     boards: Callable[[Any], NDArray[np.integer] | None] = the_board
     """Reads the final state from the buffers. By default they are a Board, or have one as `board`."""
     metrics: tuple[str, ...] = ()
+
+    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits:
+        return Traits(compiled=True, most_evaluations=budget.max_evaluations)
 
     def prepare(self, n: int, params: Mapping[str, Value]) -> None:
         from . import launch

@@ -2,8 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+
 from ..contract import BEST_COST, CAPPED, EVALUATIONS, ITERATIONS, RESTARTS, STOP, TIMEOUT
-from ..lazy import np
 from ..native import Cells, kernel
 from ..native.primitives import cells_at, clock, rarely
 
@@ -19,6 +20,7 @@ NO_LIMIT = 2**63 - 1
 """What `none` is in a kernel, and the best cost before any board is recorded."""
 STOPPED = TIMEOUT + 1
 """The status of a run that was abandoned on batch. A greater status always overrules a lesser."""
+IMPROVEMENTS_IN_FULL = 1000
 WORK_PER_POLL = 2**19
 GRACE = 50_000_000
 """Nanoseconds past `max_seconds` that an iteration may take to finish, so that only a huge one is cut short."""
@@ -71,6 +73,15 @@ def record(run: Run, cost: int, queens: Cells) -> None:
 def note(run: Run, metric: int, value: float) -> None:
     """Set one of the solver's metrics, by its position among their names."""
     cells_at(run.metrics, np.float64)[metric] = value
+
+
+@kernel
+def next_traced(improvements: int, evaluations: int) -> int:
+    """The evaluations from which a run's next improvement is traced, given how many it has traced and when it last did.
+
+    A long run may improve millions of times, so after the first 1,000 only one is kept for each 2% more evaluations.
+    """
+    return 0 if improvements < IMPROVEMENTS_IN_FULL else evaluations + (evaluations + 49) // 50
 
 
 @kernel

@@ -48,6 +48,7 @@ def run(
     from ..planning.blocks import Overrides
     from ..planning.plan import make_plan
     from ..planning.sweep import PRESETS, Sweep, as_sweep
+    from ..plugins import find_solver
     from ..running.engines.placement import Placement
 
     asked = Sweep(origin="the sweep") if solver and sweep is None else as_sweep("articles" if sweep is None else sweep)
@@ -60,7 +61,7 @@ def run(
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    placement, plan = Placement(engine, workers, address), make_plan(asked, overrides)
+    placement, plan = Placement(engine, workers, address), make_plan(asked, overrides, find_solver)
 
     from ..reading.reporting import write_report
     from ..reading.results import read_just

@@ -32,6 +32,7 @@ def solve(
     from ..planning.blocks import Overrides
     from ..planning.plan import make_plan
     from ..planning.sweep import Sweep
+    from ..plugins import find_solver
 
     overrides = Overrides(
         solver=[solver],
@@ -41,7 +42,7 @@ def solve(
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    plan = make_plan(Sweep(origin="solve"), overrides)
+    plan = make_plan(Sweep(origin="solve"), overrides, find_solver)
 
     from ...analysis.text import boards
     from ...solvers import cost

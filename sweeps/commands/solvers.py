@@ -21,8 +21,8 @@ def solvers(
 
     from ...analysis.escape import terminal
     from ...solvers import NAMES
-    from ..planning.blocks import find_solver
     from ..planning.grammar import allowed, as_text
+    from ..plugins import find_solver
 
     screen, rows = console(), []
     for solver in [find_solver(name, Path(), "solvers") for name in names or NAMES]:

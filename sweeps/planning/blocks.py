@@ -42,30 +42,26 @@ class Block:
         return {"name": self.reference} | {key: _as_asked(given.raw) for key, given in self.given.items()}
 
 
-def find_solver(reference: object, base: Path, place: str) -> Solver:
-    if isinstance(reference, str) and ":" not in reference:
-        name = match_name(reference, solvers.NAMES)
-        if name is None:
-            known = suggest(reference.strip().lower(), solvers.NAMES)
-            raise BadInput(f"{place}: there is no solver {reference!r}; {known}, or your own as file.py:function")
-        return solvers.get(name)
-    from .. import plugins
-
-    try:
-        solver = plugins.load(reference.strip() if isinstance(reference, str) else reference, base)
-    except BadInput as error:
-        raise BadInput(f"{place}: {error}") from None
-    if solver.name in solvers.NAMES:
-        raise BadInput(f"{place}: {solver.name!r} is the name of a built-in solver; give yours another")
-    return solver
+FindSolver = Callable[[object, Path, str], Solver]
+"""Takes how a solver was named, the folder that a file name is relative to, and the place to name in a message."""
 
 
-def blocks_of(sweep: Sweep, overrides: Overrides) -> list[Block]:
+def find_built_in(reference: object, base: Path, place: str) -> Solver:
+    name = match_name(str(reference), solvers.NAMES)
+    if name is None:
+        known = suggest(str(reference).strip().lower(), solvers.NAMES)
+        raise BadInput(f"{place}: there is no solver {reference!r}; {known}, or your own as file.py:function")
+    return solvers.get(name)
+
+
+def blocks_of(sweep: Sweep, overrides: Overrides, find: FindSolver) -> list[Block]:
     shared = _shared(sweep, lambda key: f"{sweep.origin}, {key}")
     entries = _entries(sweep.solver)
-    blocks = [_block(entry, sweep.base, shared, f"{sweep.origin}, solver {k}") for k, entry in enumerate(entries, 1)]
+    blocks = [
+        _block(entry, sweep.base, shared, f"{sweep.origin}, solver {k}", find) for k, entry in enumerate(entries, 1)
+    ]
     if overrides.solver:
-        chosen = [_block(entry, Path(), shared, "--solver") for entry in _entries(overrides.solver)]
+        chosen = [_block(entry, Path(), shared, "--solver", find) for entry in _entries(overrides.solver)]
         blocks = [kept for new in chosen for kept in [b for b in blocks if b.solver.name == new.solver.name] or [new]]
     if not blocks:
         raise BadInput(f"{sweep.origin} names no solver; add a [[solver]] with a name: {', '.join(solvers.NAMES)}")
@@ -90,7 +86,7 @@ def _entries(solver: Any) -> list[Any]:
     return entries
 
 
-def _block(entry: object, base: Path, shared: dict[str, Given], place: str) -> Block:
+def _block(entry: object, base: Path, shared: dict[str, Given], place: str, find: FindSolver) -> Block:
     table = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
     name_key = match_name("name", map(str, table))
     if name_key is None:
@@ -98,7 +94,7 @@ def _block(entry: object, base: Path, shared: dict[str, Given], place: str) -> B
     reference = table.pop(name_key)
     if not isinstance(reference, str) and not callable(reference) and not hasattr(reference, "parameters"):
         raise BadInput(f"{place}, name: {reference} is not one solver; give each solver a block of its own")
-    solver = find_solver(reference, base, place)
+    solver = find(reference, base, place)
     block = Block(solver, reference.strip() if isinstance(reference, str) else solver.name, dict(shared))
     for key, raw in known_keys(table, block.keys, f"{place}: {solver.name}", "parameter").items():
         if raw is not None or key not in SHARED_KEYS:  # for these, as in a Sweep, None means left out

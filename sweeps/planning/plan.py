@@ -5,15 +5,16 @@ import itertools
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from ...solvers import Budget, Parameter, PerQueen, Solver
+from ...solvers.contract import Traits
 from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
-from .blocks import Block, Overrides, blocks_of
+from .blocks import Block, FindSolver, Overrides, blocks_of, find_built_in
 from .seeds import Seeds, count_seeds, parse_seeds
 from .sweep import Sweep
 
@@ -33,6 +34,7 @@ class Configuration:
     n: int
     params: str
     """Every parameter and budget, as canonical JSON."""
+    traits: Traits = field(default=Traits(), compare=False)
 
     @cached_property
     def id(self) -> str:
@@ -87,17 +89,17 @@ class Plan:
         return {block.solver.name: block.solver for block in self.blocks}
 
 
-def make_plan(sweep: Sweep, overrides: Overrides | None = None) -> Plan:
-    blocks = blocks_of(sweep, overrides or Overrides())
+def make_plan(sweep: Sweep, overrides: Overrides | None = None, find_solver: FindSolver = find_built_in) -> Plan:
+    """Pass `plugins.find_solver` to allow users' solvers too."""
+    blocks = blocks_of(sweep, overrides or Overrides(), find_solver)
     grids = [Grid(block) for block in blocks]
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
     limits.refuse_past(limits.RUNS, sum(grid.size * count_seeds(grid.seeds) for grid in grids), "runs", sweep.origin)
 
-    checked = [list(grid.configurations()) for grid in grids]  # before any Seeds, so that a refusal waits for no NumPy
     requests: Requests = {}
-    for grid, configurations in zip(grids, checked, strict=True):
+    for grid in grids:
         seeds = Seeds.spanning(grid.seeds)
-        for configuration in configurations:
+        for configuration in grid.configurations():
             requests[configuration] = seeds | requests.get(configuration, Seeds())
 
     skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]

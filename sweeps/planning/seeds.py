@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Self
 
-from ...solvers.lazy import ArrayLike, NDArray, np
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 from ...solvers.parameters import Parameter
 from ..errors import BadInput
 from . import grammar, limits

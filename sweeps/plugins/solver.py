@@ -21,9 +21,10 @@ from ...solvers.contract import (
     Batch,
     BatchResult,
     Failure,
+    Traits,
     new_live,
 )
-from ...solvers.parameters import Value
+from ...solvers.parameters import Budget, Value
 from ..errors import BadInput
 from .ledger import Ledger, as_result
 from .program import DIGEST, Program, freeze
@@ -45,6 +46,9 @@ class OwnSolver(Description):
 
     def __hash__(self) -> int:
         return hash((self.name, self.version))
+
+    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits:
+        return Traits(most_evaluations=budget.max_evaluations)
 
     def prepare(self, n: int, params: Mapping[str, Value]) -> None:
         """Have a worker ready. Whatever goes wrong here goes wrong again in `run`, which reports it."""

@@ -12,6 +12,7 @@ from ..errors import BadInput, SweepError, suggest
 from ..notes import note
 from ..planning.blocks import Overrides
 from ..planning.plan import Plan, make_plan
+from ..plugins import find_solver
 from ..reading import results
 from ..reading.loading import spread_frame
 from ..reading.reporting import describe_failures, versions_behind, writing_report
@@ -36,7 +37,7 @@ def reproduce(
 ) -> pd.DataFrame:
     """A row per published figure, with its verdict. `claims` are files or shipped claims; by default all of those."""
     placement, folder, read = Placement(engine, workers, address), Folder(out), read_claims(claims)
-    plans = [make_plan(claim.sweep, Overrides(seeds=seeds)) for claim in read]
+    plans = [make_plan(claim.sweep, Overrides(seeds=seeds), find_solver) for claim in read]
     subjects = [[_subject(figure, plan) for figure in claim.figures] for claim, plan in zip(read, plans, strict=True)]
 
     findings, sweeps = [], []

@@ -5,14 +5,12 @@ from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from ... import analysis, solvers
+from ... import analysis
 from ...analysis import display
 from ..errors import BadInput, SweepError
 from ..planning.blocks import as_toml
 from ..planning.sweep import folder_name
-from ..store import schema
 from ..store.manifest import Entry
-from .columns import metric_column
 from .results import Results
 
 ERRORS_SHOWN = 5
@@ -27,7 +25,6 @@ def write_report(found: Results, out: str | Path | None = None) -> Path:
             traces=found.traces(),
             failures=found.failures(),
             missing=found.missing,
-            own_counts=_own_counts(found),
             notes=found.notes,
             commands=list(dict.fromkeys(map(reproducing_command, found.sweeps))),
             versions=versions_behind(found.sweeps),
@@ -70,15 +67,3 @@ def describe_failures(found: Results) -> str:
         lines += [f"Seed {first['seed']} of {configurations[first['config']]}{more}:"]
         lines += [str(first["traceback"] or first["error"]).rstrip()]
     return "\n".join(lines)
-
-
-def _own_counts(found: Results) -> list[str]:
-    """The solvers that charged evaluations themselves."""
-    own = {c.id: c.solver for c in found.requests if c.solver not in solvers.NAMES}
-    counting = set()
-    for folder in found.folders if own else ():
-        for part in folder.parts():
-            table = folder.runs(part, ["config", "metrics"])
-            charged = metric_column(table, "own_evaluations").is_valid()
-            counting |= schema.rows_by_config(table.filter(charged)).keys()
-    return sorted({own[config] for config in counting & own.keys()})

@@ -1,7 +1,7 @@
 """From folders to the plain frames that `analysis` takes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -68,7 +68,9 @@ class Results:
 
     @cached_property
     def study(self) -> Study:
-        described = (series.ConfigurationInfo(c.id, c.solver, c.version, c.n, c.values) for c in self.requests)
+        described = (
+            series.ConfigurationInfo(c.id, c.solver, c.version, c.n, c.values, asdict(c.traits)) for c in self.requests
+        )
         return Study(to_frame(self.take_rows()), described)
 
     def failures(self) -> pd.DataFrame:

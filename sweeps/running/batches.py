@@ -1,6 +1,5 @@
 """The unit of work, the same under every engine: run batches, and check their solutions."""
 
-import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from ... import solvers
 from ...solvers.contract import COUNTS, SOLVED, STOP, Batch, BatchResult, Failure, Solver, new_live
 from ...solvers.problems.queens.checker import are_solutions
-from .. import machine
+from .. import machine, plugins
 from ..errors import SweepError
 from ..planning.plan import Configuration
 from ..store.rows import Rows
@@ -70,8 +69,7 @@ def closing_own_workers() -> Iterator[None]:
     try:
         yield
     finally:
-        if own := sys.modules.get("queensweep.sweeps.plugins"):
-            own.close()
+        plugins.close()
 
 
 def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = None) -> Outcome:

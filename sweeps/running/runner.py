@@ -11,8 +11,9 @@ from ..errors import Interrupted
 from ..planning.plan import Plan
 from ..planning.seeds import Seeds
 from ..planning.sweep import folder_name
+from ..plugins import try_out
 from ..store.folder import Folder
-from ..store.writer import writing
+from ..store.writer import check_writable, writing
 from .backlog import Backlog
 from .batches import closing_own_workers
 from .engines.engine import Engine
@@ -40,6 +41,7 @@ def backlogs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Backlog]:
 def carry_out(
     plan: Plan, folder: Folder, placement: Placement, note: Note, progress: bool = True, command: str | None = None
 ) -> None:
+    plan = try_out(plan, check_writable(folder).configurations, note)
     with _stop_signals() as stop, writing(folder, plan, command) as writer:
         backlogs = backlogs_for(plan, writer.stored)
         asked = sum(map(len, plan.requests.values()))

@@ -80,7 +80,7 @@ class Scheduler:
         future.add_done_callback(self.landed.put)
 
     def _pace(self, backlog: Backlog) -> float:
-        """Seconds per run: measured, or guessed from the solver's latest. Infinite makes the backlog's batches go alone."""
+        """Seconds per run: measured, or guessed from the solver's latest. If infinite, each batch is sent alone."""
         like = backlog if backlog.settled else self.last_timed.get(backlog.configuration.solver)
         if like is None or backlog.losses:
             return math.inf

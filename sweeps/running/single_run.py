@@ -16,7 +16,8 @@ from ..planning import grammar
 from ..planning.plan import Configuration, Plan, make_plan
 from ..planning.seeds import SEED
 from ..planning.sweep import Sweep
-from .results import closing_own_workers
+from ..plugins import find_solver
+from .batches import closing_own_workers
 
 FRAMES = 60
 
@@ -102,10 +103,11 @@ class Single:
             live[STOP] = 1
             pool.shutdown(wait=False)
         if result.failure:
-            raise SweepError(f"seed {self.seed} of {c} failed:\n{batch.failure.traceback or batch.failure.error}")
+            raise SweepError(f"seed {self.seed} of {c} failed:\n{result.failure.traceback or result.failure.error}")
         return result
 
 
 def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> SingleRun:
     """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
-    return Single.of(make_plan(Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")), seed).run()
+    sweep = Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")
+    return Single.of(make_plan(sweep, find_solver=find_solver), seed).run()

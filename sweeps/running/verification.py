@@ -14,8 +14,8 @@ import pyarrow as pa
 from ... import solvers
 from ...solvers import Solver
 from ...solvers.problems.queens.checker import are_solutions
-from ..planning.blocks import find_solver
 from ..planning.plan import Configuration
+from ..plugins import find_solver
 from ..store import schema
 from ..store.files import Damaged, is_sealed
 from ..store.folder import Census, Folder

@@ -152,7 +152,7 @@ def scaling(options):
         solver.run(request_of(name, n, {}, 1))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        seconds, solved = result.seconds.mean(), f"{len(batch.solutions)} of {options.repeats}"
+        seconds, solved = result.seconds.mean(), f"{len(result.solutions)} of {options.repeats}"
         row(name, n, solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
 
 

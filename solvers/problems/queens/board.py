@@ -1,10 +1,9 @@
 """A board with a count of the queens on every line, so that the attacks on a square take three reads."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
-from ...lazy import np
+import numpy as np
+
 from ...native import Cells, kernel
 from ...native.primitives import LANES
 from ...operators.draws import below, permute

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from ...lazy import np
+import numpy as np
+
 from ...operators.draws import below, draw_next
 from ...toolkit import Cells, CompiledSolver, Params, PerQueen, Run, interrupted, kernel, record, running
 from .board import Board, attackers, attacks, clear, enumerate_into, fill, narrowest, new_board, place

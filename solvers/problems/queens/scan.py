@@ -5,7 +5,8 @@ A queen is not lifted for a scan. She attacks no other square of her row, and he
 
 from typing import NamedTuple
 
-from ...lazy import np
+import numpy as np
+
 from ...native import Cells, kernel
 from ...native.primitives import LANES, count_bits, least_sum, nth_bit, select, sums_equal
 from ...operators.draws import below

@@ -1,8 +1,7 @@
 """What a board is worth, for callers in Python."""
 
-from __future__ import annotations
-
-from ...lazy import ArrayLike, np
+import numpy as np
+from numpy.typing import ArrayLike
 
 
 def cost(board: ArrayLike) -> int:

@@ -46,7 +46,7 @@ def test_results_are_those_of_this_version(name):
 
 
 def test_results_are_the_same_on_a_processor_without_modern_instructions():
-    script = "import test_pinned as t; print(*map(t.digest, t.solvers.NAMES))"
+    script = "import algorithms.test_pinned as t; print(*map(t.digest, t.solvers.NAMES))"
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1], env=environment)
     assert printed.decode().split() == [digest(name) for name in solvers.NAMES]

@@ -1,0 +1,14 @@
+from .api import load as load
+from .api import load_failures as load_failures
+from .api import load_traces as load_traces
+from .api import report as report
+from .api import run as run
+from .api import status as status
+from .errors import BadInput as BadInput
+from .errors import Interrupted as Interrupted
+from .errors import SweepError as SweepError
+from .planning.sweep import Sweep as Sweep
+from .published.reproduction import reproduce as reproduce
+from .reading.exports import export as export
+from .running.single_run import solve as solve
+from .running.verification import verify as verify
