@@ -5,12 +5,12 @@ import itertools
 import json
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ...solvers import Budget, Parameter, PerQueen, Solver
-from ...solvers.contract import Traits
+from ...solvers.contract import DETERMINISTIC, Traits
 from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
@@ -75,6 +75,8 @@ class Configuration:
 
 
 Requests = dict[Configuration, Seeds]
+Multiples = dict[str, float]
+"""The values that were given as multiples of n, with their factors."""
 
 
 @dataclass
@@ -96,18 +98,32 @@ def make_plan(sweep: Sweep, overrides: Overrides | None = None, find_solver: Fin
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
     limits.refuse_past(limits.RUNS, sum(grid.size * count_seeds(grid.seeds) for grid in grids), "runs", sweep.origin)
 
-    requests: Requests = {}
-    for grid in grids:
-        seeds = Seeds.spanning(grid.seeds)
-        for configuration in grid.configurations():
-            requests[configuration] = seeds | requests.get(configuration, Seeds())
-
+    requests = _requests(grids)
     skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]
     unsolvable = f"n = {' and '.join(map(str, skipped))} {'has' if len(skipped) == 1 else 'have'} no solution"
     if not requests:
         raise BadInput(f"{blocks[0].given['n'].place}: {unsolvable}, so nothing is left to run; use 1, or 4 and up")
     name = str(sweep.name or "").strip() or "+".join(dict.fromkeys(block.solver.name for block in blocks))
     return Plan(name, blocks, requests, [f"{unsolvable}: skipped."] if skipped else [])
+
+
+def _requests(grids: list["Grid"]) -> Requests:
+    """A configuration that is asked for several times gets all those seeds, and a record of each way it was asked."""
+    asked: Requests = {}
+    ways: dict[Configuration, list[Multiples]] = {}
+    for grid in grids:
+        seeds = Seeds.spanning(grid.seeds)
+        for configuration, multiples in grid.configurations():
+            asked[configuration] = seeds | asked.get(configuration, Seeds())
+            if multiples not in ways.setdefault(configuration, []):
+                ways[configuration].append(multiples)
+
+    solvers = {grid.block.solver.name: grid.block.solver for grid in grids}
+    requests: Requests = {}
+    for c, seeds in asked.items():
+        traits = replace(solvers[c.solver].traits(c.n, c.parameters, c.budget), multiples=tuple(ways[c]))
+        requests[replace(c, traits=traits)] = Seeds.of([seeds.least]) if traits.seeding == DETERMINISTIC else seeds
+    return requests
 
 
 class Grid:
@@ -129,28 +145,32 @@ class Grid:
             return grammar.parse(self.block.given[parameter.name], parameter)
         if parameter.required:
             raise BadInput(f"{self._place(parameter.name)} needs a value; allowed: {grammar.allowed(parameter)}")
+        if parameter in BUDGETS and self.block.given.keys().isdisjoint(Budget._fields):
+            return [self.block.solver.default_budget.get(parameter.name)]
         return [parameter.default]
 
     def _place(self, name: str) -> str:
         given = self.block.given.get(name)
         return given.place if given else f"{self.block.solver.name}, {name}"
 
-    def configurations(self) -> Iterator[Configuration]:
+    def configurations(self) -> Iterator[tuple[Configuration, Multiples]]:
         solver = self.block.solver
         for n in self.sizes:
             if n in UNSOLVABLE:
                 continue
-            lists = [
+            resolved = [
                 [grammar.resolve(v, n, p, self._place(p.name)) for v in self.lists[p.name]] for p in self.parameters
             ]
-            for combination in itertools.product(*lists):
-                values = dict(zip(self.lists, combination, strict=True))
+            for given, at_n in zip(itertools.product(*self.lists.values()), itertools.product(*resolved), strict=True):
+                values = dict(zip(self.lists, at_n, strict=True))
                 self._check(n, values)
-                if self.block.given.keys().isdisjoint(Budget._fields):
-                    for budget in BUDGETS:
-                        values[budget.name] = grammar.resolve(solver.default_budget.get(budget.name), n, budget, "")
                 params = json.dumps(values, sort_keys=True, separators=(",", ":"))
-                yield Configuration(solver.name, solver.version, n, params)
+                multiples = {
+                    name: float(value.factor)
+                    for name, value in zip(self.lists, given, strict=True)
+                    if isinstance(value, PerQueen)
+                }
+                yield Configuration(solver.name, solver.version, n, params), multiples
 
     def _check(self, n: int, values: dict[str, Any]) -> None:
         for parameter in self.parameters:

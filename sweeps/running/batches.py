@@ -118,6 +118,7 @@ def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, l
         result = replace(
             result,
             **{name: np.delete(getattr(result, name), wrong) for name in ("seeds", "status", *COUNTS, "seconds")},
+            cpu_seconds=None if result.cpu_seconds is None else np.delete(result.cpu_seconds, wrong),
             solutions=result.solutions[right],
             traces=result.traces[~np.isin(result.traces[:, 0], result.seeds[wrong])],
             metrics={name: np.delete(values, wrong) for name, values in result.metrics.items()},

@@ -184,3 +184,22 @@ def test_presets_share_one_evaluation_budget_and_survive_being_written_out(file,
 
 def test_a_name_cannot_leave_the_results_folder():
     assert [folder_name(name) for name in ("../../x", "/etc", "..", "e\u0301tude")] == ["x", "etc", "sweep", "étude"]
+
+
+def test_a_configuration_keeps_each_way_in_which_it_was_asked_for():
+    block = {"name": "steady-ga", "population": [32, "4n"], "max_evaluations": 1000}
+    found = make_plan(Sweep(solver=[block], n=[8, 10])).requests
+    assert {(c.n, c.values["population"]): c.traits.multiples for c in found} == {
+        (8, 32): ({}, {"population": 4}),
+        (10, 32): ({},),
+        (10, 40): ({"population": 4},),
+    }
+    assert all(c.traits.compiled and c.traits.most_evaluations for c in found)
+
+
+@pytest.mark.parametrize(
+    ("solver", "multiples"), [("first-choice", {"patience": 1000}), ("min-conflicts", {"max_iterations": 100})]
+)
+def test_defaults_that_are_multiples_of_n_are_kept_too(solver, multiples):
+    (configuration,) = make_plan(Sweep(solver=solver)).requests
+    assert multiples.items() <= configuration.traits.multiples[0].items()
