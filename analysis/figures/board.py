@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..text.boards import Board, attacked_rows, attacking_groups, attacking_neighbours
+from ..text.boards import Board, attacked_rows, attacking_neighbours
 from .style import INK, MUTED, SOLVER_COLOURS, axes, fit, new_figure, theme
 
 SQUARES = ListedColormap(["#f5f7fa", "#d3dae2"])
@@ -39,26 +39,24 @@ def plot_board(board: Board, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _cost(board: Board) -> int:
-    return sum(len(group) * (len(group) - 1) // 2 for group in attacking_groups(board))
-
-
-def _state(board: Board) -> str:
-    cost = _cost(board)
+def _state(cost: int) -> str:
     return f"{cost:,} attacking {'pair' if cost == 1 else 'pairs'}" if cost else "solved"
 
 
-def write_picture(board: Board, path: Path, title: str) -> None:
+def write_picture(board: Board, cost: int, path: Path, title: str) -> None:
     side = 4.5 if len(board) <= 64 else 8
     with theme():
         figure = new_figure(side, side)
-        plot_board(board, ax=figure.add_subplot()).set_title(f"{fit(title, 60, 1)}: {_state(board)}")
+        plot_board(board, ax=figure.add_subplot()).set_title(f"{fit(title, 60, 1)}: {_state(cost)}")
         figure.savefig(path)
 
 
-def write_animation(frames: Sequence[tuple[int, Board]], trace: NDArray[np.integer], path: Path, title: str) -> Path:
-    """`frames` are (iteration, board); `trace` has rows of (iteration, best cost so far)."""
-    iterations, costs, images = [iteration for iteration, _ in frames], [_cost(board) for _, board in frames], []
+def write_animation(
+    frames: Sequence[tuple[int, Board, int]], trace: NDArray[np.integer], path: Path, title: str
+) -> None:
+    """`frames` are (iteration, board, its cost); `trace` has rows of (iteration, best cost so far)."""
+    iterations, _, costs = zip(*frames, strict=True)
+    images = []
     with theme():
         figure = new_figure(3.6)
         figure.set_dpi(110)
@@ -72,17 +70,15 @@ def write_animation(frames: Sequence[tuple[int, Board]], trace: NDArray[np.integ
         for axis in (right.xaxis, right.yaxis):
             axis.set_major_locator(MaxNLocator(5, integer=True))
         right.legend(loc="upper right")
-        for k, (iteration, board) in enumerate(frames):
+        for k, (iteration, board, cost) in enumerate(frames):
             left.clear()
-            plot_board(board, ax=left).set_title(f"iteration {iteration:,}: {_state(board)}", fontweight="normal")
+            plot_board(board, ax=left).set_title(f"iteration {iteration:,}: {_state(cost)}", fontweight="normal")
             reached = trace[trace[:, 0] <= iteration]
             best.set_data(np.append(reached[:, 0], iteration), np.append(reached[:, 1], reached[-1:, 1]))
             shown.set_data(iterations[: k + 1], costs[: k + 1])
-            now.set_data([iteration], [costs[k]])
+            now.set_data([iteration], [cost])
             pixels, size = figure.canvas.print_to_buffer()  # pyright: ignore[reportAttributeAccessIssue]
             images.append(Image.frombytes("RGBA", size, pixels).convert("RGB").quantize(64, Image.Quantize.FASTOCTREE))
             figure.set_layout_engine(None)  # the first frame's layout serves all
-    path.parent.mkdir(parents=True, exist_ok=True)
     durations = [FRAME_MILLISECONDS] * (len(images) - 1) + [LAST_FRAME_MILLISECONDS]
     images[0].save(path, "GIF", save_all=True, append_images=images[1:], duration=durations, loop=0)
-    return path

@@ -14,10 +14,12 @@ STILLS = {".txt": None, ".png": 256, ".svg": 256}
 MOVIES = {".gif": 128}
 """File types, and the largest board that each can show."""
 GRID_IN_FILES = 256
+"""The largest board that a text file shows as a grid."""
 LINES_LISTED = 20
 
 
 def cannot_write(path: Path, n: int, formats: Mapping[str, int | None]) -> str | None:
+    """Why a board of this size cannot be written to this path, if it cannot."""
     suffix = path.suffix.lower()
     if suffix not in formats:
         return f"{path} has no ending that names a format; allowed: {', '.join(formats)}"
@@ -68,12 +70,5 @@ def board_text(board: Board, width: int, most_lines: int | None = LINES_LISTED) 
     return "\n".join(lines)
 
 
-def write_board(board: Board, path: Path, title: str) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.suffix.lower() == ".txt":
-        path.write_text(board_text(board, 2 * GRID_IN_FILES, None) + "\n")
-    else:
-        from ..figures.board import write_picture
-
-        write_picture(board, path, title)
-    return path
+def write_text(board: Board, path: Path) -> None:
+    path.write_text(board_text(board, 2 * GRID_IN_FILES, None) + "\n")

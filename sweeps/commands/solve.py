@@ -13,7 +13,7 @@ from . import options
 from .output import print_table
 
 if TYPE_CHECKING:
-    from ..running.single_run import SingleRun
+    from ..running.single_run import Single, SingleRun
 
 
 def solve(
@@ -57,7 +57,7 @@ def solve(
 
     run = single.run()
     _print_counts(run)
-    if (final := int(cost(run.board))) != run.best_cost:
+    if (final := cost(run.board)) != run.best_cost:
         print(f"The final board, of cost {final}:")
     print(boards.board_text(run.board, shutil.get_terminal_size().columns))
     if top:
@@ -65,13 +65,35 @@ def solve(
     title = f"{single.solver.name}, n = {single.configuration.n}, seed {run.seed}"
     try:
         if output:
-            note(f"Wrote {boards.write_board(run.board, output, title)}.")
+            _write_board(run, output, title)
         if animate:
-            from ...analysis.figures.board import write_animation
-
-            note(f"Wrote {write_animation(list(single.replay(run)), run.trace[:, ::2], animate, title)}.")
+            _write_animation(single, run, animate, title)
     except OSError as error:
         raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
+
+
+def _write_board(run: "SingleRun", path: Path, title: str) -> None:
+    from ...analysis.text.boards import write_text
+    from ...solvers import cost
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix.lower() == ".txt":
+        write_text(run.board, path)
+    else:
+        from ...analysis.figures.board import write_picture
+
+        write_picture(run.board, cost(run.board), path, title)
+    note(f"Wrote {path}.")
+
+
+def _write_animation(single: "Single", run: "SingleRun", path: Path, title: str) -> None:
+    from ...analysis.figures.board import write_animation
+    from ...solvers import cost
+
+    frames = [(iteration, board, cost(board)) for iteration, board in single.replay(run)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_animation(frames, run.trace[:, [0, 2]], path, title)
+    note(f"Wrote {path}.")
 
 
 def _print_counts(run: "SingleRun") -> None:
@@ -93,7 +115,7 @@ def _print_members(run: "SingleRun", top: int) -> None:
     from ...solvers import cost, fitness
 
     members = run.boards[:top]
-    costs = [int(cost(board)) for board in members]
+    costs = [cost(board) for board in members]
     table = {
         "rank": range(1, len(members) + 1),
         "cost": costs,

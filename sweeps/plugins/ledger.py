@@ -19,7 +19,7 @@ from ...solvers.contract import (
     BatchResult,
     Failure,
 )
-from .cost import Columns
+from ...solvers.problems.queens.scoring import Columns
 from .names import OWN_EVALUATIONS
 
 # One cell follows those of the contract: the sum of the current run's `search.count`, or -1 if it made none.

@@ -25,7 +25,7 @@ from ...solvers.contract import (
     TIMEOUT,
     Batch,
 )
-from .cost import Columns, judge_for
+from ...solvers.problems.queens.scoring import Columns, judge_for
 from .ledger import COUNTED, Ledger
 from .names import objection
 

@@ -29,6 +29,13 @@ class Description:
     version: str = ""
     literals: Mapping[str, Mapping[Value, Value]] = field(default_factory=dict)
     """A sweep's choices are text: these are the values that each `Literal` parameter's choices stand for."""
+    hints: Mapping[str, str] = field(default_factory=dict)
+    """By parameter, a sentence to add when a value of it is refused."""
+    unsweepable: Mapping[str, str] = field(default_factory=dict)
+    """The function's keywords that a sweep cannot set, each with the reason."""
+    compiled: bool = False
+    deterministic: bool = False
+    """Whether its author declared that every seed gives the same run."""
 
 
 def is_compiled(solver: object) -> bool:
@@ -44,7 +51,7 @@ def _function_of(solver: Any) -> Any:
 
 
 def name_of(solver: Any, alias: str = "") -> str:
-    """A solver's own name. One that was made, not defined, goes by the `alias` that its module gives it."""
+    """A solver's name. A lambda, closure or partial goes by `alias`, the variable that holds it in its module."""
     if is_compiled(solver):
         return solver.name
     if alias and "<" in getattr(solver, "__qualname__", "<"):
@@ -65,9 +72,8 @@ def describe(solver: Any, alias: str = "") -> Description:
         description = _describe_compiled(solver) if is_compiled(solver) else _describe_function(solver, name)
         parameters = [parameter.name for parameter in description.parameters]
         metrics = getattr(solver, "metrics", ()) if is_compiled(solver) else ()
-        reasons = [objection("parameter", p) for p in parameters] + [
-            objection("metric", m, parameters) for m in metrics
-        ]
+        reasons = [objection("parameter", parameter) for parameter in parameters]
+        reasons += [objection("metric", metric, parameters) for metric in metrics]
         if any(reasons):
             raise BadInput(next(filter(None, reasons)))
     except BadInput as error:
@@ -76,8 +82,16 @@ def describe(solver: Any, alias: str = "") -> Description:
 
 
 def _describe_compiled(solver: Any) -> Description:
-    budget = dict(solver.default_budget)
-    return Description(solver.name, solver.source, solver.iteration, tuple(solver.parameters), budget, solver.version)
+    return Description(
+        solver.name,
+        solver.source,
+        solver.iteration,
+        tuple(solver.parameters),
+        dict(solver.default_budget),
+        solver.version,
+        compiled=True,
+        deterministic=getattr(solver, "deterministic", False),
+    )
 
 
 def _describe_function(solver: Any, name: str) -> Description:
@@ -97,24 +111,49 @@ def _describe_function(solver: Any, name: str) -> Description:
         raise BadInput(f"a solver takes the search as its first argument, as in def {name}(search, ...)")
 
     namespace = vars(typing) | getattr(function, "__globals__", {})
-    parameters, literals = [], {}
+    parameters, literals, hints, unsweepable = [], {}, {}, {}
     for argument in arguments[1:]:
         if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
             continue
         if found := _parameter(argument, namespace):
-            parameters.append(found[0])
-            literals[argument.name] = found[1]
+            parameter, literals[argument.name] = found
+            parameters.append(parameter)
+            if parameter.kind is int and argument.annotation in (EMPTY, Any):
+                hints[argument.name] = (
+                    "Its default makes it a whole number; for fractions, annotate it as float: "
+                    f"`{argument.name}: {'float | None' if parameter.optional else 'float'}`."
+                )
         elif argument.default is EMPTY:
             raise BadInput(
                 f"the parameter {argument.name!r} needs a default, "
                 "or to be a keyword annotated as int, float, bool, str or a Literal"
             )
+        else:
+            unsweepable[argument.name] = _why_unsweepable(argument)
     summary = (getattr(function, "__doc__", None) or "").strip().partition("\n")[0] or "your own function"
-    return Description(name, summary, "a call of search.step()", tuple(parameters), DEFAULT_BUDGET, literals=literals)
+    return Description(
+        name,
+        summary,
+        "a call of search.step()",
+        tuple(parameters),
+        DEFAULT_BUDGET,
+        literals=literals,
+        hints=hints,
+        unsweepable=unsweepable,
+        deterministic=any(getattr(one, "deterministic", False) is True for one in (solver, function)),
+    )
+
+
+def _why_unsweepable(argument: inspect.Parameter) -> str:
+    if argument.kind is argument.POSITIONAL_ONLY:
+        return "it is positional-only, and a sweep sets keywords"
+    kind = type(argument.default) if argument.annotation is EMPTY else argument.annotation
+    shown = kind if isinstance(kind, str) else inspect.formatannotation(kind)
+    return f"its type, {shown}, cannot be swept; only int, float, bool, str and Literal can"
 
 
 def _parameter(argument: inspect.Parameter, namespace: dict[str, Any]) -> tuple[Parameter, dict[Value, Value]] | None:
-    """None for an argument that a sweep cannot set."""
+    """The parameter, with the values that its choices stand for; None for an argument that a sweep cannot set."""
     default: Any = argument.default
     default = default.item() if isinstance(default, np.generic) else default
     required = default is EMPTY

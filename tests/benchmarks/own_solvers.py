@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from queensweep.sweeps.plugins.cost import judge_for
+from queensweep.solvers.problems.queens.scoring import judge_for
 
 MAX_ITERATIONS = 20_000
 

@@ -1,20 +1,114 @@
-"""What a board is worth, for callers in Python."""
+"""Checking and costing a board in plain Python, for users' solvers and any other caller outside a kernel."""
+
+from array import array
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from numbers import Real
+from operator import getitem
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+# Up to this size, NumPy's overhead per call outweighs its speed per queen.
+LARGEST_PACKED = 64
+
+Columns = bytes | array
+Judge = Callable[[Any], tuple[int, Columns]]
+"""From a board to its cost and a copy of its columns."""
 
 
 def cost(board: ArrayLike) -> int:
     """The attacking pairs on a board of one queen per row, `board[row]` being her column, from 0."""
     columns = np.asarray(board)
-    n = columns.size
-    if columns.ndim != 1 or columns.dtype.kind not in "iu" or not n or columns.min() < 0 or columns.max() >= n:
+    if columns.ndim != 1 or not columns.size or columns.dtype.kind not in "iuf":
         raise ValueError("a board is a list of n integers, each from 0 to n - 1")
-    columns, rows = columns.astype(np.int64), np.arange(n)
-    queens_per_line = (np.bincount(lines) for lines in (columns, columns + rows, columns - rows + n))
-    return sum(int(queens @ (queens - 1)) for queens in queens_per_line) // 2
+    return judge_for(columns.size)(columns)[0]
 
 
 def fitness(cost: int) -> float:
     """The fitness of `steady-ga`'s article, which orders boards as their cost does."""
     return 1 / (2 * cost) if cost else 2.0
+
+
+@lru_cache(maxsize=LARGEST_PACKED)
+def judge_for(n: int) -> Judge:
+    """The quickest way to check and cost boards of this size. What is no such board raises an error that says why."""
+    return _packed_judge(n) if n <= LARGEST_PACKED else _array_judge(n)
+
+
+def _first_lines(n: int) -> np.ndarray:
+    """The column, diagonal and antidiagonal through each row's first square; a queen adds its column to all three."""
+    rows = np.arange(n)
+    return np.array([0 * rows, 2 * n - 1 - rows, 3 * n - 1 + rows])
+
+
+def _packed_judge(n: int) -> Judge:
+    """A square is a long integer with a byte per line, so the sum of a board's squares counts every line's queens."""
+    firsts = [sum(256**line for line in lines) for lines in _first_lines(n).T.tolist()]
+    squares = [tuple(first << 8 * column for column in range(n)) for first in firsts]
+    pairs = [queens * (queens - 1) // 2 for queens in range(n + 1)]
+    lines = 5 * n - 2
+
+    def judge(board: Any) -> tuple[int, Columns]:
+        if type(board) is not list:
+            board = board.tolist() if type(board) is np.ndarray and board.ndim else _as_list(board)
+        try:
+            if len(board) != n:
+                raise ValueError
+            columns = bytes(board)
+            counts = sum(map(getitem, squares, columns)).to_bytes(lines)
+        except (TypeError, ValueError, IndexError):
+            pass
+        else:
+            attacks = 0
+            for queens in counts.translate(None, b"\0\1"):  # only the lines with several queens
+                attacks += pairs[queens]
+            return attacks, columns
+        return judge(_whole_columns(board, n))
+
+    return judge
+
+
+def _array_judge(n: int) -> Judge:
+    firsts = _first_lines(n)
+
+    def judge(board: Any) -> tuple[int, Columns]:
+        whole = type(board) is np.ndarray and board.dtype.kind in "iu" and board.ndim == 1
+        cells = board.astype(np.int64, copy=False).tobytes() if whole else _as_list(board)
+        try:
+            columns = array("q", cells)
+            # Read as unsigned, a negative column is a huge one.
+            if len(columns) != n or np.frombuffer(columns, np.uint64).max() >= n:
+                raise ValueError
+        except (TypeError, ValueError, OverflowError):
+            pass
+        else:
+            counts = np.bincount((firsts + np.frombuffer(columns, np.int64)).ravel())
+            return (int(counts.dot(counts)) - 3 * n) // 2, columns
+        return judge(_whole_columns(_as_list(board), n))
+
+    return judge
+
+
+def _as_list(board: Any) -> list[Any]:
+    if isinstance(board, list):
+        return board
+    ordered = board.tolist() if hasattr(board, "tolist") else board
+    if not isinstance(ordered, Sequence):
+        raise TypeError(f"a board is a list, tuple or array of columns, not of type {type(board).__name__}")
+    return list(ordered)
+
+
+def _whole_columns(board: list[Any], n: int) -> list[int]:
+    """The slow path: turns whole-valued floats into integers, and names the fault in any other board."""
+    if len(board) != n:
+        raise ValueError(f"the board has length {len(board)}, but n is {n}: give one column for each row")
+    for row, column in enumerate(board):
+        if not isinstance(column, float | int | Real):
+            raise TypeError(f"board[{row}] is {column!r:.40}, of type {type(column).__name__}: a column is an integer")
+        if column < 0 or not column < n:
+            raise ValueError(f"board[{row}] is {column}, out of range: columns run from 0 to {n - 1}")
+        if column % 1:
+            raise ValueError(f"board[{row}] is {column}, which is not a whole number")
+    return [int(column) for column in board]
