@@ -2,10 +2,10 @@
 
 from importlib import import_module
 
-from .contract import Batch, BatchResult, Solver
+from .contract import Batch, BatchResult, Solver, deterministic
 from .parameters import Budget, Parameter, PerQueen
 from .problems.queens.scoring import cost, fitness
-from .runtime.compiled import CompiledSolver
+from .problems.queens.solver import CompiledSolver
 
 __all__ = [
     "NAMES",
@@ -17,6 +17,7 @@ __all__ = [
     "PerQueen",
     "Solver",
     "cost",
+    "deterministic",
     "fitness",
     "get",
 ]

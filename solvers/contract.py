@@ -1,8 +1,8 @@
 """What a sweep asks of any solver, built in or a user's own, and what it gets back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,15 @@ user's code counted for itself. NOTHING is for a solver whose evaluations leave 
 SEEDED, DETERMINISTIC, FIXED_SEED, UNSEEDED = "seeded", "deterministic", "fixed", "unseeded"
 """How runs depend on their seed: as they should; not at all, as declared; not at all, by mistake; or on a generator
 that the seed does not reach, so that they cannot be replayed."""
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def deterministic(function: Function) -> Function:
+    """Declare that a solver gives the same run for every seed, as backtracking does, so that it is run only once."""
+    function.__dict__["deterministic"] = True
+    return function
 
 
 @dataclass(frozen=True)

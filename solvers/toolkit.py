@@ -18,12 +18,10 @@ from .problems.queens.board import (
     swap,
     swap_change,
 )
-from .runtime.compiled import CompiledSolver, Params
+from .problems.queens.solver import CompiledSolver
+from .runtime.compiled import Params
 from .runtime.run import NO_LIMIT, Run, interrupted, note, record, restart, running
-
-MAX_RESTARTS = Parameter(
-    "max_restarts", int, None, "fresh starts allowed after the first; 0 gives a single climb", low=0, optional=True
-)
+from .runtime.spending import MAX_RESTARTS
 
 __all__ = [
     "MAX_RESTARTS", "NO_LIMIT", "Board", "Cells", "CompiledSolver", "Parameter", "Params", "PerQueen", "Run",

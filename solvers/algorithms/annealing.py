@@ -2,7 +2,10 @@
 
 import math
 
+from ..contract import CHANGES
+from ..parameters import Budget
 from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
+from ..runtime.spending import most_without_restarts
 from ..toolkit import Board, CompiledSolver, Parameter, Params, Run, kernel, record, running, uniform
 
 SOURCE = "Simulated annealing with geometric cooling"
@@ -40,11 +43,17 @@ def tolerated(run: Run, x: float) -> bool:
     return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    return most_without_restarts(budget, start=1, iteration=1)
+
+
 solver = CompiledSolver(
     name="annealing",
     source=SOURCE,
     iteration="one proposal",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 1_000_000},
+    counts=CHANGES,
+    most_evaluations=most_evaluations,
     search=search,
 )

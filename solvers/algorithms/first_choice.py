@@ -1,7 +1,11 @@
 """First-choice hill climbing: take the first random neighbour that is no worse."""
 
+from ..contract import CHANGES
+from ..parameters import Budget
+from ..problems.queens.board import highest_cost
 from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
 from ..runtime.run import Run, record, restart, running
+from ..runtime.spending import Climb, most_with_restarts
 from ..toolkit import MAX_RESTARTS, Board, CompiledSolver, Parameter, Params, PerQueen, kernel
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
@@ -31,11 +35,18 @@ def search(run: Run, params: Params, board: Board) -> None:
             return
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    climb = Climb(start=1, iteration=1, shortest=params.patience, longest=highest_cost(n) * params.patience)
+    return most_with_restarts(budget, params.max_restarts, climb)
+
+
 solver = CompiledSolver(
     name="first-choice",
     source=SOURCE,
     iteration="one proposal",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 1_000_000},
+    counts=CHANGES,
+    most_evaluations=most_evaluations,
     search=search,
 )

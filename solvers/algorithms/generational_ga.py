@@ -6,12 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..contract import CANDIDATES
+from ..operators.cells import fill
 from ..operators.crossover import cross, draw_cuts
 from ..operators.draws import below, segment
 from ..operators.mutation import SWAP, mutate
 from ..operators.order import Ranks, new_ranks, reset_ranks, sort_ranks
-from ..operators.population import Population, genes_in, new_population, populate, shared_parameters
-from ..problems.queens.board import fill, permutation_cost
+from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
+from ..parameters import Budget
+from ..problems.queens.objective import queens_population
+from ..runtime.spending import most_without_restarts
 from ..toolkit import Cells, CompiledSolver, Parameter, Params, Run, interrupted, kernel, record, running
 
 SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'
@@ -37,7 +41,7 @@ class Buffers(NamedTuple):
 
 def allocate(n: int, params: Params) -> Buffers:
     size = params.population
-    population = new_population(n, size)
+    population = queens_population(n, size)
     rate = Fraction(str(params.gene_mutation_rate))  # in binary, 0.29 * 100 would round down to 28
     mutations = int(rate * (size - 1) * n) + 1 if rate else 0
     return Buffers(population, new_ranks(population), np.zeros(size, np.uint8), np.zeros(size, np.int64), mutations)
@@ -107,8 +111,12 @@ def cost_changed(run: Run, buffers: Buffers) -> bool:
         if interrupted(run, run.n):
             return False
         member = buffers.to_cost[index]
-        population.costs[member] = permutation_cost(population.counter, genes_in(population, member))
+        population.costs[member] = cost_of(population, genes_in(population, member))
     return True
+
+
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    return most_without_restarts(budget, start=params.population, iteration=params.population)
 
 
 solver = CompiledSolver(
@@ -117,6 +125,8 @@ solver = CompiledSolver(
     iteration="one generation",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
+    counts=CANDIDATES,
+    most_evaluations=most_evaluations,
     search=search,
     allocate=allocate,
     boards=ranked,

@@ -5,12 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..contract import CANDIDATES
+from ..operators.cells import enumerate_into
 from ..operators.crossover import cross, draw_cuts
 from ..operators.draws import below, draw_next, segment, uniform
 from ..operators.mutation import SWAP, exchange, mutate
 from ..operators.order import Queue, join, leave, line_up, new_queue
-from ..operators.population import Population, genes_in, new_population, populate, shared_parameters
-from ..problems.queens.board import enumerate_into, permutation_cost
+from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
+from ..parameters import Budget
+from ..problems.queens.objective import queens_population
+from ..runtime.spending import most_without_restarts
 from ..toolkit import NO_LIMIT, Cells, CompiledSolver, Parameter, Params, Run, kernel, record, running
 
 SOURCE = 'The Persian tutorial "Solving the eight queens problem with a genetic algorithm", after Eiben and Smith'
@@ -39,7 +43,7 @@ class Buffers(NamedTuple):
 
 
 def allocate(n: int, params: Params) -> Buffers:
-    population = new_population(n, params.population, spare_slots=2)
+    population = queens_population(n, params.population, spare_slots=2)
     slots, births, entrants = np.zeros((3, params.population + 2), np.int64)
     return Buffers(population, new_queue(population), slots, births, entrants, params.tournament.bit_length())
 
@@ -99,7 +103,7 @@ def breed(run: Run, params: Params, buffers: Buffers, parents: tuple[int, int]) 
             # The article's swap draws its positions independently, so they may coincide.
             low, high = (below(run, run.n), below(run, run.n)) if params.mutation == SWAP else segment(run)
             mutate(run, params.mutation, child, low, high)
-        costs = costs[1], permutation_cost(population.counter, child)
+        costs = costs[1], cost_of(population, child)
         first, second = second, first
     return costs
 
@@ -113,12 +117,18 @@ def admit(run: Run, buffers: Buffers, child: int, cost: int, member: int, worst:
     return join(population, buffers.queue, member, worst)
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    return most_without_restarts(budget, start=params.population, iteration=2)
+
+
 solver = CompiledSolver(
     name="steady-ga",
     source=SOURCE,
     iteration="one tournament and its two children",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
+    counts=CANDIDATES,
+    most_evaluations=most_evaluations,
     search=search,
     allocate=allocate,
     boards=ranked,

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..contract import CHANGES
 from ..native import Cells, kernel
 from ..operators.draws import below
-from ..problems.queens.board import Board, attackers, move, new_board, start_scattered
+from ..parameters import Budget
+from ..problems.queens.board import Board, attackers, highest_cost, move, new_board, start_scattered
 from ..problems.queens.scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie
 from ..runtime.run import NO_LIMIT, Run, interrupted, record, restart, running
+from ..runtime.spending import Climb, most_with_restarts
 from ..toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
@@ -78,12 +81,24 @@ def draw_move(run: Run, buffers: Buffers, change: int) -> tuple[int, int]:
     return rows[chosen], nth_tie(ties, moves[chosen] - 1 - drawn)
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    """A start can itself be a dead end, so a limit on iterations does not strictly limit restarts.
+
+    But climbs to a dead end average over n / 4 moves. The bound assumes n / 4, with 40 moves to spare.
+    """
+    scan, longest = n * (n - 1), highest_cost(n) * (params.sideways + 1)
+    climb = Climb(start=1, iteration=scan, shortest=n / 4, longest=longest, dead_end=scan, shortfall=40)
+    return most_with_restarts(budget, params.max_restarts, climb)
+
+
 solver = CompiledSolver(
     name="steepest",
     source=SOURCE,
     iteration="one move made",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
+    counts=CHANGES,
+    most_evaluations=most_evaluations,
     search=search,
     allocate=lambda n, params: Buffers(new_board(n), new_ties(n), *np.zeros((3, n), np.int64)),
 )

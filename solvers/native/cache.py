@@ -1,8 +1,11 @@
-"""Machine code on disk: a file for each kernel and specialisation, named by its digest, and no index to race on."""
+"""Machine code on disk: a file for each kernel and specialisation, named by its digest, and no index to race on.
+
+Each file begins with a checksum. One that is half written, or that two processes wrote at once, fails it, and is simply
+compiled and written again.
+"""
 
 import hashlib
 import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -31,15 +34,10 @@ def write(digest: str, code: MachineCode) -> None:
     """Keep the code in the first folder that takes it; with none, the next process compiles again."""
     content = code.symbol.encode() + b"\n" + code.object_file
     for folder in folders():
-        draft = folder / f"{uuid.uuid4().hex}.draft"
-        try:
+        with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(_checksum(content) + b"\n" + content)
-            draft.replace(folder / f"{digest}.kernel")
+            (folder / f"{digest}.kernel").write_bytes(_checksum(content) + b"\n" + content)
             return
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
 
 
 def _checksum(content: bytes) -> bytes:

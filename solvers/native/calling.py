@@ -92,10 +92,12 @@ def _flatten(items: tuple[Any, ...], values: list[Any]) -> tuple[Hashable, ...]:
 
 def _load(function: Callable[..., Any], arguments: tuple[object, ...], source: KernelDigest) -> tuple[int, object]:
     # LLVM and Numba are slow to import, and listing the solvers needs neither.
+    from importlib.metadata import version
+
     from . import cache, target
 
     settings = tuple(os.environ.get(name) for name in ("NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE"))
-    tools = _COMPILER_SOURCE, sys.version, np.__version__, settings
+    tools = _COMPILER_SOURCE, sys.version, np.__version__, version("numba"), settings
     digest = KernelDigest(source.digest, tools, target.processor()).digest
     code = cache.read(digest) if source.complete else None
     if code is None:

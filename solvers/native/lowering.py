@@ -2,6 +2,7 @@
 
 import operator
 import sys
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,6 +19,10 @@ WORD: Any = ir.IntType(64)
 DOUBLE_WORD: Any = ir.IntType(128)
 FEW_LANES = 16
 """Enough for a small board, and much quicker to load and to reduce."""
+WINDOWS_CURRENT_THREAD = -2
+"""The handle that `GetCurrentThread` always returns."""
+WINDOWS_TIME_UNIT = 100
+"""Nanoseconds."""
 
 
 class CellsType(types.Type):
@@ -116,6 +121,24 @@ def clock(context: Any, builder: Any, signature: Any, address: Any) -> Any:
     now = cgutils.alloca_once(builder, WORD)
     builder.call(builder.inttoptr(address, ir.FunctionType(INDEX, [now.type]).as_pointer()), [now])
     return builder.load(now)
+
+
+@lowers(primitives.thread_clock, lambda address: types.int64, types.Integer)
+def thread_clock(context: Any, builder: Any, signature: Any, address: Any) -> Any:
+    words = cgutils.alloca_once(builder, ir.ArrayType(WORD, 4))
+    cells = [cgutils.gep_inbounds(builder, words, 0, index) for index in range(4)]
+
+    def call(*values: Any) -> None:
+        kind = ir.FunctionType(INDEX, [value.type for value in values])
+        builder.call(builder.inttoptr(address, kind.as_pointer()), values)
+
+    if sys.platform == "win32":
+        call(WORD(WINDOWS_CURRENT_THREAD), *cells)
+        _created, _exited, system, user = map(builder.load, cells)
+        return builder.mul(builder.add(system, user), WORD(WINDOWS_TIME_UNIT))
+    call(INDEX(time.CLOCK_THREAD_CPUTIME_ID), cells[0])
+    seconds, nanoseconds = map(builder.load, cells[:2])
+    return builder.add(builder.mul(seconds, WORD(10**9)), nanoseconds)
 
 
 @lowers(primitives.wide_product, lambda a, b: types.UniTuple(types.uint64, 2), types.Integer, types.Integer)

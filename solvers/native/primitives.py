@@ -5,6 +5,7 @@ Each is defined here in plain Python. Inside a kernel it stands for the LLVM ins
 
 import ctypes
 import time
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,15 +22,17 @@ LANES = 64
 
 def blank(dtype: np.dtype) -> Any:
     """A record of zeros. It lives on the stack, so its fields can stay in registers."""
-    return np.zeros(1, dtype).view(np.recarray)[0]
+    return SimpleNamespace(**dict.fromkeys(dtype.names or (), 0))
 
 
-def cells_at(address: int, dtype: type) -> Cells:
-    return ctypes.cast(address, ctypes.POINTER(np.ctypeslib.as_ctypes_type(dtype)))
+def address_of(cells: Cells) -> Any:
+    """An array as one integer, which a record can hold. In plain Python the array stands for its own address."""
+    return cells
 
 
-def address_of(cells: Cells) -> int:
-    return cells.ctypes.data
+def cells_at(address: Any, dtype: type) -> Cells:
+    """The array that `address_of` was given."""
+    return address
 
 
 def clock(address: int) -> int:
@@ -37,9 +40,14 @@ def clock(address: int) -> int:
     return time.perf_counter_ns()
 
 
+def thread_clock(address: int) -> int:
+    """`time.thread_time_ns()`, through the system's `clock_gettime` or `GetThreadTimes` at `address`."""
+    return time.thread_time_ns()
+
+
 def wide_product(a: Any, b: Any) -> tuple[Any, Any]:
     """The high and low words of the product of two unsigned words."""
-    high, low = divmod(int(a) * int(b), 2**64)
+    high, low = divmod((int(a) % 2**64) * (int(b) % 2**64), 2**64)
     return np.uint64(high), np.uint64(low)
 
 
@@ -59,16 +67,20 @@ def count_bits(mask: int) -> int:
 
 def nth_bit(mask: int, k: int) -> int:
     """The position of set bit number k, from 0; LANES if there are too few. k is below LANES."""
-    positions = [lane for lane in range(LANES) if mask >> lane & 1]
+    positions = _lanes(mask)
     return positions[k] if k < len(positions) else LANES
 
 
 def least_sum(a: Cells, b: Cells, c: Cells, mask: int) -> int:
     """The least a[i] + b[i] + c[i] over the lanes in `mask`; the greatest value of their unsigned type if none."""
-    sums = (a + b + c)[:LANES]
-    return min((int(sums[lane]) for lane in range(LANES) if mask >> lane & 1), default=np.iinfo(a.dtype).max)
+    return min((a[lane] + b[lane] + c[lane] for lane in _lanes(mask)), default=np.iinfo(a.dtype).max)
 
 
 def sums_equal(a: Cells, b: Cells, c: Cells, mask: int, value: int) -> int:
     """Those lanes of `mask` in which a[i] + b[i] + c[i] is `value`."""
-    return mask & int(np.packbits((a + b + c)[:LANES] == value, bitorder="little").view("<i8")[0])
+    equal = sum(1 << lane for lane in _lanes(mask) if a[lane] + b[lane] + c[lane] == value)
+    return ctypes.c_int64(equal).value
+
+
+def _lanes(mask: int) -> list[int]:
+    return [lane for lane in range(min(LANES, (mask % 2**64).bit_length())) if mask >> lane & 1]

@@ -2,8 +2,8 @@
 
 from ..native import Cells, kernel
 from ..native.primitives import select
-from ..problems.queens.board import copy, fill, same
 from ..runtime.run import Run
+from .cells import copy, fill, same
 from .draws import below, segment
 
 CROSSOVERS = ("cut-fill", "merge", "pmx", "order", "cycle", "none")

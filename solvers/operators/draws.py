@@ -1,42 +1,17 @@
-"""Random draws from a run's own stream: Wang Yi's wyrand generator, whose whole state is one word."""
-
-from typing import Any
+"""Random draws from a run's own stream: numbers, positions and permutations."""
 
 import numpy as np
 
 from ..native import Cells, kernel
 from ..native.primitives import wide_product
 from ..runtime.run import Run
-
-STEP = 0xA0761D6478BD642F
-SCRAMBLE = 0xE7037ED1A0B428DB
-
-
-@kernel
-def seed_stream(run: Run) -> None:
-    """Start the stream of this seed and n. At one n, no two seeds start at the same place."""
-    run.random = _mix(_mix(np.uint64(run.n) * np.uint64(STEP)) + np.uint64(run.seed))
-
-
-@kernel
-def _mix(word: Any) -> Any:
-    """SplitMix64's one-to-one finaliser."""
-    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return word ^ (word >> np.uint64(31))
-
-
-@kernel
-def _word(run: Run) -> Any:
-    run.random += np.uint64(STEP)
-    high, low = wide_product(run.random, run.random ^ np.uint64(SCRAMBLE))
-    return high ^ low
+from ..runtime.stream import next_word
 
 
 @kernel
 def below(run: Run, bound: int) -> int:
     """An integer in 0..bound-1. No value's chance is off by as much as 2^-64."""
-    return int(np.int64(wide_product(_word(run), bound)[0]))
+    return int(np.int64(wide_product(next_word(run), bound)[0]))
 
 
 @kernel
@@ -54,7 +29,7 @@ def uniform(run: Run) -> float:
 
 @kernel
 def segment(run: Run) -> tuple[int, int]:
-    """Two distinct positions on the board, the lower first."""
+    """Two distinct positions in a candidate, the lower first."""
     first = below(run, run.n)
     second = other_than(run, run.n, first)
     return min(first, second), max(first, second)

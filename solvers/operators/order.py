@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native import Cells, kernel
-from ..problems.queens.board import copy, enumerate_into, fill
+from .cells import copy, enumerate_into, fill
 from .population import Population
 
 NOBODY = -1

@@ -1,65 +1,90 @@
-"""Takes a batch through a solver's kernel, in as many calls as its output need room for."""
+"""Takes a batch through a solver's kernel. A large batch takes several calls, as each has limited room for results."""
 
-import math
 import time
 import traceback
-from collections import namedtuple
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import native
 from ..contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, BatchResult, Failure, new_live
-from ..parameters import Parameter
-from .seed_loop import RUNS, SOLUTIONS, TRACE_ROWS, KernelOutput, limit, nanoseconds, new_kernel_batch, run_seeds
+from ..native.interpreting import CannotInterpretError, Interpreter
+from .seed_loop import FOREVER, RUNS, SOLUTIONS, TRACE_ROWS, KernelOutput, nanoseconds, new_kernel_batch, run_seeds
 
-if TYPE_CHECKING:
-    from .compiled import CompiledSolver
-
-
-def prepare(solver: "CompiledSolver", batch: Batch) -> None:
-    native.prepare(run_seeds, *_arguments(solver, batch), *new_kernel_batch(batch, 0, 0, 0, new_live()))
+CHECKED_LINES = 1_500_000
+"""How many lines of a batch are interpreted in the search for a bad index: somewhat under a second's worth."""
 
 
-def run(solver: "CompiledSolver", batch: Batch, live: NDArray[np.int64]) -> BatchResult:
-    search, params, buffers = _arguments(solver, batch)
+class BoundSearch(NamedTuple):
+    """A solver's kernel, with what it needs for one configuration."""
+
+    search: Callable[..., None]
+    params: Any
+    buffers: Any
+    metrics: tuple[str, ...]
+    boards: Callable[[Any], NDArray[np.integer] | None]
+
+
+def prepare(bound: BoundSearch, batch: Batch) -> None:
+    native.prepare(run_seeds, bound.search, bound.params, bound.buffers, *new_kernel_batch(batch, 0, 0, 0, new_live()))
+
+
+def run(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) -> BatchResult:
     closing_time = time.perf_counter_ns() + nanoseconds(batch.seconds)
     outputs: list[KernelOutput] = []
     done, abandoned, failure = 0, False, None
     while True:
-        part, output = new_kernel_batch(batch, done, closing_time, len(solver.metrics), live)
+        part, output = new_kernel_batch(batch, done, closing_time, len(bound.metrics), live)
         try:
-            abandoned = native.call(run_seeds, search, params, buffers, part, output)
+            abandoned = native.call(run_seeds, bound.search, bound.params, bound.buffers, part, output)
         except native.KernelError as error:
-            failure = _failure(error.raised, live)
+            text = "".join(traceback.format_exception_only(error.raised))
+            failure = _failure(text.splitlines()[0], text, live)
         outputs.append(_trimmed(output))
         done += int(output.filled[RUNS])
         if failure or abandoned or done == len(batch.seeds) or live[STOP]:
             break
         if time.perf_counter_ns() >= closing_time:
             break
-    result = _result(batch.seeds[:done], outputs, solver.metrics)
+    result = _result(batch.seeds[:done], outputs, bound.metrics)
     result.failure = failure
     if done and not (abandoned or failure):
-        result.boards = solver.boards(buffers)
+        result.boards = bound.boards(bound.buffers)
     return result
 
 
-def _arguments(solver: "CompiledSolver", batch: Batch) -> tuple[Any, Any, Any]:
-    if batch.n < 1 or batch.n in (2, 3):
-        raise ValueError(f"no board of {batch.n} queens is a solution; n must be 1, or 4 or more")
-    record = _params_type(tuple(parameter.name for parameter in solver.parameters))
-    params = record(*(_number(parameter, batch.params[parameter.name]) for parameter in solver.parameters))
-    return native.kernel(solver.search), params, solver.allocate(batch.n, params)
+def find_bad_index(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) -> tuple[int, Failure] | None:
+    """Interpret the batch's first CHECKED_LINES lines. If a run indexes outside an array: its position, and failure."""
+    interpreter = Interpreter(CHECKED_LINES)
+    for position in range(len(batch.seeds)):
+        one_run = batch._replace(seeds=batch.seeds[position : position + 1], traced=0)
+        part, output = new_kernel_batch(one_run, 0, FOREVER, len(bound.metrics), live)
+        try:
+            interpreter.call(run_seeds, bound.search, bound.params, bound.buffers, part, output)
+        except CannotInterpretError:
+            break
+        except IndexError as error:
+            return position, _index_failure(error, live)
+    return None
+
+
+def _index_failure(error: IndexError, live: NDArray[np.int64]) -> Failure:
+    """Blames the innermost line outside this package, since a toolkit function only uses the index it was given."""
+    frames = traceback.extract_tb(error.__traceback__)
+    package = Path(__file__).parents[1]
+    shown = [frame for frame in frames if not Path(frame.filename).is_relative_to(package)] or frames
+    message = f"IndexError: {error} ({Path(shown[-1].filename).name}, line {shown[-1].lineno})"
+    calls = "".join(traceback.format_list(shown))
+    return _failure(message, f"Traceback (most recent call last):\n{calls}{message}\n", live)
 
 
 def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names: tuple[str, ...]) -> BatchResult:
-    _, counts, metrics, solutions, traces = (
-        map(np.concatenate, zip(*outputs, strict=True)) if outputs[1:] else outputs[0]
-    )
-    status, iterations, evaluations, restarts, best_cost, elapsed = counts.T
+    joined = outputs[0] if len(outputs) == 1 else map(np.concatenate, zip(*outputs, strict=True))
+    _, counts, metrics, solutions, traces = joined
+    status, iterations, evaluations, restarts, best_cost, elapsed, worked = counts.T
     return BatchResult(
         seeds=np.array(seeds, np.int64),
         status=status.astype(np.int8),
@@ -68,25 +93,11 @@ def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names:
         restarts=restarts,
         best_cost=best_cost,
         seconds=elapsed / 1e9,
+        cpu_seconds=worked / 1e9,
         solutions=solutions,
         traces=traces,
         metrics=dict(zip(metric_names, metrics.T.copy(), strict=True)),
     )
-
-
-@cache
-def _params_type(names: tuple[str, ...]) -> Any:
-    return namedtuple("Params", names)  # pyright: ignore[reportUntypedNamedTuple]
-
-
-def _number(parameter: Parameter, value: Any) -> int | float:
-    if parameter.kind is str:
-        if value not in parameter.choices:
-            raise ValueError(f"{parameter.name} is {value!r}, which is not among its choices {parameter.choices}")
-        return parameter.choices.index(value)
-    if parameter.kind is float:
-        return math.inf if value is None else float(value)
-    return int(limit(value))
 
 
 def _trimmed(output: KernelOutput) -> KernelOutput:
@@ -97,7 +108,6 @@ def _trimmed(output: KernelOutput) -> KernelOutput:
     )
 
 
-def _failure(error: BaseException, live: NDArray[np.int64]) -> Failure:
-    text = "".join(traceback.format_exception_only(error))
+def _failure(message: str, details: str, live: NDArray[np.int64]) -> Failure:
     seconds = (time.perf_counter_ns() - int(live[STARTED])) / 1e9
-    return Failure(int(live[SEED]), text.splitlines()[0], text, int(live[ITERATIONS]), int(live[EVALUATIONS]), seconds)
+    return Failure(int(live[SEED]), message, details, int(live[ITERATIONS]), int(live[EVALUATIONS]), seconds)

@@ -11,17 +11,22 @@ from ..native.primitives import cells_at, clock, rarely
 Run = Any
 """A record of RUN_FIELDS. A solver reads `n`, adds to `iterations` and `evaluations`, and leaves the rest alone."""
 
-_NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left", "trace_rows")
-_LIMITS = ("max_iterations", "max_evaluations", "deadline", "trace_limit")
+_NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left")
+_LIMITS = ("max_iterations", "max_evaluations", "deadline")
+_TRACING = ("traced", "trace_start", "trace_rows", "trace_from")
 _ADDRESSES = ("clock", "live", "trace", "solution", "metrics")
-RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
+RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _TRACING + _ADDRESSES]
 
 NO_LIMIT = 2**63 - 1
-"""What `none` is in a kernel, and the best cost before any board is recorded."""
+"""What `none` is in a kernel, and the best cost before any candidate is recorded."""
 STOPPED = TIMEOUT + 1
-"""The status of a run that was abandoned on batch. A greater status always overrules a lesser."""
+"""The status of a run that was abandoned because its batch was stopped. A greater status always overrules a lesser."""
 IMPROVEMENTS_IN_FULL = 1000
+MOST_TRACE_ROWS = IMPROVEMENTS_IN_FULL + 2208
+"""Room for any one trace: 2,206 steps of 2% take a count of evaluations from 1 past the greatest integer."""
+TRACE_COLUMNS = 4
 WORK_PER_POLL = 2**19
+"""How many cells a run may touch between two looks at the clock and at the request to stop."""
 GRACE = 50_000_000
 """Nanoseconds past `max_seconds` that an iteration may take to finish, so that only a huge one is cut short."""
 
@@ -59,14 +64,15 @@ def restart(run: Run, max_restarts: int) -> bool:
 
 @kernel
 def record(run: Run, cost: int, queens: Cells) -> None:
-    """Report a board and its cost, once the counts include it."""
+    """Report a candidate and its cost. Count its evaluation first, since the trace takes the counts as they stand."""
     if rarely(cost < run.best_cost):
         run.best_cost = cost
-        trace(run)
+        if run.traced and run.evaluations >= run.trace_from:
+            _trace_improvement(run)
         if cost == 0:
             solution = cells_at(run.solution, np.int32)
-            for row in range(run.n):
-                solution[row] = queens[row]
+            for position in range(run.n):
+                solution[position] = queens[position]
 
 
 @kernel
@@ -81,20 +87,36 @@ def next_traced(improvements: int, evaluations: int) -> int:
 
     A long run may improve millions of times, so after the first 1,000 only one is kept for each 2% more evaluations.
     """
-    return 0 if improvements < IMPROVEMENTS_IN_FULL else evaluations + (evaluations + 49) // 50
+    return 0 if improvements < IMPROVEMENTS_IN_FULL else evaluations + max(1, (evaluations + 49) // 50)
 
 
 @kernel
-def trace(run: Run) -> None:
-    """Add the run's present state to its trace, if it has one. A full trace has its last row replaced."""
-    if run.trace_limit:
-        run.trace_rows = min(run.trace_rows + 1, run.trace_limit)
-        row = cells_at(run.trace, np.int64)[4 * (run.trace_rows - 1) :]
-        row[0], row[1], row[2], row[3] = run.seed, run.iterations, run.evaluations, run.best_cost
+def _trace_improvement(run: Run) -> None:
+    improvements = run.trace_rows - run.trace_start + 1
+    if improvements < MOST_TRACE_ROWS:  # only a solver whose counts are nonsense could use up the room
+        _add_trace_row(run)
+        run.trace_from = next_traced(improvements, run.evaluations)
+
+
+@kernel
+def end_trace(run: Run) -> None:
+    """Add the run's final state to its trace, unless the last row already says the same."""
+    if run.trace_rows > run.trace_start:
+        last = cells_at(run.trace, np.int64)[TRACE_COLUMNS * (run.trace_rows - 1) :]
+        if last[1] != run.iterations or last[2] != run.evaluations or last[3] != run.best_cost:
+            _add_trace_row(run)
+
+
+@kernel
+def _add_trace_row(run: Run) -> None:
+    row = cells_at(run.trace, np.int64)[TRACE_COLUMNS * run.trace_rows :]
+    row[0], row[1], row[2], row[3] = run.seed, run.iterations, run.evaluations, run.best_cost
+    run.trace_rows += 1
 
 
 @kernel
 def publish(run: Run) -> None:
+    """Copy the counts to the `live` array, where another thread or process can watch them."""
     live = cells_at(run.live, np.int64)
     live[ITERATIONS], live[EVALUATIONS], live[RESTARTS] = run.iterations, run.evaluations, run.restarts
     live[BEST_COST] = -1 if run.best_cost == NO_LIMIT else run.best_cost
@@ -102,6 +124,7 @@ def publish(run: Run) -> None:
 
 @kernel
 def _poll(run: Run, grace: int) -> bool:
+    """Whether the run must end, because it was asked to stop or is `grace` nanoseconds past its deadline."""
     publish(run)
     # The compiler cannot see into the clock, so it must write `live` before this call and read it afresh after.
     overdue = clock(run.clock) - run.deadline

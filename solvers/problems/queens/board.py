@@ -6,6 +6,7 @@ import numpy as np
 
 from ...native import Cells, kernel
 from ...native.primitives import LANES
+from ...operators.cells import fill
 from ...operators.draws import below, permute
 from ...runtime.run import Run, record
 
@@ -28,35 +29,14 @@ def narrowest(n: int) -> type[np.unsignedinteger]:
     return np.uint8 if n + 2 < 2**8 else np.uint16 if n + 2 < 2**16 else np.uint32
 
 
+def highest_cost(n: int) -> int:
+    """The cost of a board on which every pair of queens attack each other."""
+    return n * (n - 1) // 2
+
+
 def new_board(n: int) -> Board:
-    lines = np.zeros(5 * n + LANES, narrowest(n))  # a vector may be read from the last count onwards
-    return Board(n, np.zeros(n, lines.dtype), lines, lines[n:], lines[3 * n :], lines)
-
-
-@kernel
-def fill(cells: Cells, count: int, value: int) -> None:
-    for index in range(count):
-        cells[index] = value
-
-
-@kernel
-def enumerate_into(cells: Cells, count: int) -> None:
-    for index in range(count):
-        cells[index] = index
-
-
-@kernel
-def copy(source: Cells, destination: Cells, count: int) -> None:
-    for index in range(count):
-        destination[index] = source[index]
-
-
-@kernel
-def same(one: Cells, other: Cells, count: int) -> bool:
-    differences = 0
-    for index in range(count):  # with no early exit, this runs on vectors
-        differences |= one[index] ^ other[index]
-    return differences == 0
+    lines = np.zeros(5 * n + LANES, narrowest(n))  # a scan reads LANES cells at once, even from the last count
+    return Board(n, np.zeros(n, lines.dtype), lines[:n], lines[n : 3 * n], lines[3 * n : 5 * n], lines)
 
 
 @kernel
@@ -144,7 +124,7 @@ def swap(board: Board, row: int, other: int) -> None:
 @kernel
 def permutation_cost(board: Board, queens: Cells) -> int:
     """The cost of any permutation. It leaves the board's diagonal counts as those of `queens`."""
-    fill(board.rising, 4 * board.n, 0)
+    fill(board.lines[board.n :], 4 * board.n, 0)
     cost = 0
     for row in range(board.n):
         up, down = row + queens[row], board.n - row + queens[row]

@@ -4,10 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...contract import SQUARES
+from ...native import Cells, kernel
+from ...operators.cells import enumerate_into, fill
 from ...operators.draws import below, draw_next
-from ...toolkit import Cells, CompiledSolver, Params, PerQueen, Run, interrupted, kernel, record, running
-from .board import Board, attackers, attacks, clear, enumerate_into, fill, narrowest, new_board, place
+from ...parameters import Budget, PerQueen
+from ...runtime.compiled import Params
+from ...runtime.run import Run, interrupted, record, running
+from ...runtime.spending import most_without_restarts
+from .board import Board, attackers, attacks, clear, narrowest, new_board, place
 from .scan import Ties, fewest_attacks, gather_ties, new_ties, nth_tie, reseat
+from .solver import CompiledSolver
 
 SOURCE = "Minton, Johnston, Philips and Laird, as Russell and Norvig give it"
 LARGE = 4096
@@ -95,11 +102,17 @@ def take_unattacked(run: Run, board: Board, row: int, candidates: Cells, count: 
     return -1
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    return most_without_restarts(budget, start=n * n, iteration=n)
+
+
 solver = CompiledSolver(
     name="min-conflicts",
     source=SOURCE,
     iteration="one attacked queen lifted and put down",
     default_budget={"max_iterations": PerQueen(100)},
+    counts=SQUARES,
+    most_evaluations=most_evaluations,
     search=search,
     allocate=allocate,
 )

@@ -2,20 +2,15 @@
 
 from typing import NamedTuple
 
-from ...toolkit import (
-    MAX_RESTARTS,
-    CompiledSolver,
-    Parameter,
-    Params,
-    Run,
-    interrupted,
-    kernel,
-    record,
-    restart,
-    running,
-)
-from .board import Board, new_board, start_scattered
+from ...contract import SQUARES
+from ...native import kernel
+from ...parameters import Budget, Parameter
+from ...runtime.compiled import Params
+from ...runtime.run import Run, interrupted, record, restart, running
+from ...runtime.spending import MAX_RESTARTS, Climb, most_with_restarts
+from .board import Board, highest_cost, new_board, start_scattered
 from .scan import Ties, new_ties, reseat
+from .solver import CompiledSolver
 
 SOURCE = '"N-Queens by hill climbing", open-mind.ir (Persian)'
 
@@ -50,12 +45,20 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
             return
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    longest = min(highest_cost(n), params.restart_after + 1)  # every pass but the last lowers the cost
+    climb = Climb(start=1, iteration=n * n, shortest=1, longest=longest)
+    return most_with_restarts(budget, params.max_restarts, climb)
+
+
 solver = CompiledSolver(
     name="row-climb",
     source=SOURCE,
     iteration="one pass over all rows",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
+    counts=SQUARES,
+    most_evaluations=most_evaluations,
     search=search,
     allocate=lambda n, params: Buffers(new_board(n), new_ties(n)),
 )

@@ -1,10 +1,15 @@
 """Sosic and Gu's local search: a start that leaves few queens attacked, then swaps that free them one by one."""
 
+from ...contract import CHANGES
 from ...native import kernel
+from ...operators.cells import enumerate_into
 from ...operators.draws import below, other_than, shuffle
+from ...parameters import Budget, Parameter, PerQueen
+from ...runtime.compiled import Params
 from ...runtime.run import Run, interrupted, note, record, restart, running
-from ...toolkit import MAX_RESTARTS, CompiledSolver, Parameter, Params, PerQueen
-from .board import Board, attackers, attacks_after_swap, clear, enumerate_into, on_diagonals, place, swap, swap_change
+from ...runtime.spending import MAX_RESTARTS, Climb, most_with_restarts
+from .board import Board, attackers, attacks_after_swap, clear, on_diagonals, place, swap, swap_change
+from .solver import CompiledSolver
 
 SOURCE = "Sosic and Gu, IEEE Transactions on Knowledge and Data Engineering 6(5), 1994"
 
@@ -14,6 +19,8 @@ PARAMETERS = (
 )
 METRICS = ("placed",)
 PLACED = 0
+DRAWS_PER_100_QUEENS = 308
+"""Sosic and Gu found that a start places nearly all its queens within 3.08 n draws."""
 
 
 @kernel
@@ -48,7 +55,7 @@ def place_unattacked(run: Run, board: Board) -> int:
     clear(board)
     enumerate_into(board.queens, run.n)
     row = 0
-    for _ in range(308 * run.n // 100):
+    for _ in range(DRAWS_PER_100_QUEENS * run.n // 100):
         if row == run.n:
             break
         if interrupted(run, 4):
@@ -72,12 +79,20 @@ def place_rest(run: Run, board: Board, placed: int) -> int:
     return cost
 
 
+def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+    swaps = params.patience + 1
+    climb = Climb(start=DRAWS_PER_100_QUEENS * n // 100, iteration=1, shortest=swaps, longest=swaps)
+    return most_with_restarts(budget, params.max_restarts, climb)
+
+
 solver = CompiledSolver(
     name="swap-search",
     source=SOURCE,
     iteration="one swap tried",
     parameters=PARAMETERS,
     default_budget={"max_iterations": 1_000_000},
+    counts=CHANGES,
+    most_evaluations=most_evaluations,
     search=search,
     metrics=METRICS,
 )

@@ -13,9 +13,9 @@ from scipy.stats import chisquare
 from queensweep.solvers import native
 from queensweep.solvers.native.primitives import blank
 from queensweep.solvers.operators.crossover import CROSSOVERS, cross
-from queensweep.solvers.operators.draws import seed_stream
 from queensweep.solvers.operators.mutation import MUTATIONS, mutate
 from queensweep.solvers.runtime.seed_loop import RUN
+from queensweep.solvers.runtime.stream import seed_stream
 
 GUARD = 222
 

@@ -11,8 +11,10 @@ import pytest
 from solver_tools import CLIMBERS, GAS, attacking_pairs, outcomes, run
 
 from queensweep import solvers
+from queensweep.solvers import toolkit as tk
 from queensweep.solvers.contract import CAPPED, EVALUATIONS, SEED, SOLVED, STARTED, STOP, STUCK, TIMEOUT, new_live
 from queensweep.solvers.runtime import seed_loop as batch_module
+from queensweep.solvers.runtime.timing import LONG_RUN
 
 every_solver = pytest.mark.parametrize("name", solvers.NAMES)
 
@@ -237,3 +239,40 @@ def test_runs_share_out_no_more_time_than_passed():
     batch = run("steady-ga", 12, 200)
     assert 0 < batch.seconds.sum() < time.perf_counter() - before
     assert len(set(batch.seconds)) > 100
+
+
+def test_processor_time_is_what_the_thread_spent_even_when_it_shares_a_processor():
+    def timed(_):
+        before = time.thread_time()
+        batch = run("annealing", 1000, 20, max_iterations=300_000)
+        return batch, time.thread_time() - before
+
+    with ThreadPoolExecutor(8) as pool:
+        for batch, spent in pool.map(timed, range(8)):
+            assert np.all((batch.cpu_seconds > 0) & (batch.cpu_seconds <= batch.seconds))
+            assert batch.cpu_seconds.sum() < 1.05 * spent + 0.05
+
+
+def test_a_short_runs_processor_time_is_its_wall_time():
+    batch = run("row-climb", 8, 5000)
+    short = batch.seconds < LONG_RUN / 1e9
+    assert short.any()
+    assert np.array_equal(batch.cpu_seconds[short], batch.seconds[short])
+
+
+@tk.kernel
+def count_down(run, params, board):
+    for cost in range(100_000, 0, -1):
+        run.evaluations += params.step
+        tk.record(run, cost, board.queens)
+
+
+@pytest.mark.parametrize("step", [0, 1, 2**40])
+def test_a_trace_keeps_a_thousand_improvements_then_one_for_each_two_percent_and_the_end(step):
+    solver = tk.CompiledSolver(name="down", search=count_down, parameters=(tk.Parameter("step", int, 1),))
+    expected = []
+    for done in range(1, 100_001):
+        grown = len(expected) >= 1000 and step and 50 * done * step >= 51 * expected[-1][0]
+        if len(expected) < 1000 or grown or done == 100_000:
+            expected.append([done * step, 100_001 - done])
+    assert run(solver, 8, 5, traced=5, step=step).traces[:, 2:].tolist() == 5 * expected
