@@ -2,8 +2,8 @@
 
 import io
 import mmap
+import os
 import pickle
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +22,21 @@ from ...solvers.contract import (
 from ...solvers.problems.queens.scoring import Columns
 from .names import OWN_EVALUATIONS
 
-# One cell follows those of the contract: the sum of the current run's `search.count`, or -1 if it made none.
+# These cells follow those of the contract.
 COUNTED = LIVE_CELLS
-CELL_BYTES = 8 * (COUNTED + 1)
+"""The sum of the current run's `search.count`, or -1 if it made none."""
+COMPILING = LIVE_CELLS + 1
+"""Above 0 while Numba compiles, which is no part of a run's time."""
+STRANDED = LIVE_CELLS + 2
+"""When a thread other than the main one ended the current run, or 0."""
+FORKED = LIVE_CELLS + 3
+"""1 once a child process has used the current run's `search`."""
+BLOATED = LIVE_CELLS + 4
+"""1 once the worker has grown so much that it should be replaced."""
+UNWRITABLE = LIVE_CELLS + 5
+"""1 if the worker exited because its journal could not be written."""
+CELL_BYTES = 8 * (UNWRITABLE + 1)
+FILES = ("cells", "journal", "crash")
 
 
 class EndedRun(NamedTuple):
@@ -35,6 +47,7 @@ class EndedRun(NamedTuple):
     restarts: int
     best_cost: int
     seconds: float
+    cpu_seconds: float
     metrics: dict[str, float]
     board: Columns | None
 
@@ -46,23 +59,28 @@ Point = tuple[int, int, int, int]
 class Ledger:
     """The live cells, a journal of the batch's trace points and ended runs, and what Python said as it crashed."""
 
-    def __init__(self, folder: Path) -> None:
-        with (folder / "cells").open("a+b", buffering=0) as file:
-            file.write(bytes(CELL_BYTES - file.seek(0, io.SEEK_END)))
-            self.cells = memoryview(mmap.mmap(file.fileno(), CELL_BYTES)).cast("q")
+    def __init__(self, prefix: str) -> None:
+        """Both processes open the files whose paths begin with `prefix`; the first to do so makes them."""
+        cells, self._journal, self.crash_report = (_open(prefix + name) for name in FILES)
+        with cells:
+            cells.write(bytes(CELL_BYTES - cells.seek(0, io.SEEK_END)))
+            self._map = mmap.mmap(cells.fileno(), CELL_BYTES)
+        self.cells = memoryview(self._map).cast("q")
         self.live = np.frombuffer(self.cells, np.int64, LIVE_CELLS)
-        self._journal = (folder / "journal").open("a+b", buffering=0)
-        self.crash_report = (folder / "crash").open("a+b", buffering=0)
 
     def clear(self) -> None:
-        self.live[:] = 0
+        self._map[:] = bytes(CELL_BYTES)
         self.cells[COUNTED] = -1
         self._journal.truncate(0)
 
     def write(self, entry: EndedRun | Point) -> None:
         data = pickle.dumps(tuple(entry))
-        while data := data[self._journal.write(data) :]:
-            pass
+        try:
+            while data:
+                data = data[self._journal.write(data) :]
+        except OSError:  # raised through the user's code, this would look like its fault
+            self.cells[UNWRITABLE] = 1
+            os._exit(1)
 
     def read(self) -> tuple[dict[int, EndedRun], list[Point]]:
         """The ended runs by seed, each as it was last written, and the trace points."""
@@ -79,17 +97,25 @@ class Ledger:
             else:
                 points.append(entry)
 
-    def run(self, status: int, seconds: float, metrics: dict[str, float], board: Columns | None) -> EndedRun:
+    def run(
+        self, status: int, seconds: float, cpu_seconds: float, metrics: dict[str, float], board: Columns | None
+    ) -> EndedRun:
         """The current run, as the cells have it."""
         cells = self.cells
         if cells[COUNTED] >= 0:
             metrics = metrics | {OWN_EVALUATIONS: cells[COUNTED]}
         counts = cells[ITERATIONS], cells[EVALUATIONS], cells[RESTARTS], cells[BEST_COST]
-        return EndedRun(cells[SEED], status, *counts, seconds, metrics, board)
+        return EndedRun(cells[SEED], status, *counts, seconds, cpu_seconds, metrics, board)
 
     def close(self) -> None:
         self._journal.close()
         self.crash_report.close()
+
+
+def _open(path: str) -> io.FileIO:
+    """Windows cannot unlink an open file, but deletes one that is opened as temporary when its last user ends."""
+    temporary = getattr(os, "O_TEMPORARY", 0)
+    return io.FileIO(path, "a+", opener=lambda name, flags: os.open(name, flags | temporary, 0o600))
 
 
 def as_result(n: int, runs: list[EndedRun], points: list[Point], failure: Failure | None) -> BatchResult:
@@ -117,6 +143,7 @@ def as_result(n: int, runs: list[EndedRun], points: list[Point], failure: Failur
         restarts=column("restarts"),
         best_cost=column("best_cost"),
         seconds=column("seconds", np.float64),
+        cpu_seconds=column("cpu_seconds", np.float64),
         solutions=boards([run for run in runs if run.status == SOLVED]),
         traces=np.array(rows, np.int64).reshape(len(rows), 4),
         metrics={name: np.array([run.metrics.get(name, np.nan) for run in runs], np.float64) for name in names},

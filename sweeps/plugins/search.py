@@ -1,10 +1,10 @@
 """The `search` that a user's solver is given: it counts, checks, traces and ends one run."""
 
 import os
-import random
 import sys
+import threading
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from numbers import Real
 from operator import index
 from time import perf_counter_ns
@@ -26,41 +26,38 @@ from ...solvers.contract import (
     Batch,
 )
 from ...solvers.problems.queens.scoring import Columns, judge_for
-from .ledger import COUNTED, Ledger
+from ...solvers.runtime.run import next_traced
+from .generators import seed_global_generators
+from .ledger import COUNTED, FORKED, STRANDED, EndedRun, Ledger
 from .names import objection
+from .stopwatch import Stopwatch
+from .worker import forks_end_here
 
 UNLIMITED = 2**63 - 1
 # How long a solver may go on calling `search` after being stopped, before its process ends instead.
 DEFIANCE_NS = 250_000_000
+USED_IN_CHILD = (
+    "the search was used in a child process, where nothing is counted. Call it only in the solver's own process: "
+    "the sweep already runs many seeds at once"
+)
+USED_LATER = "this search belongs to an earlier run; keep nothing that refers to it, such as search.cost, between runs"
+
+_in_child = False
+"""Whether this process is a fork of the worker."""
 
 
 class RunEnded(BaseException):
     """Unwinds the solver when its run is over. It is no `Exception`, so that `except Exception` lets it pass."""
 
 
-def seed_global_generators(seed: int, n: int) -> None:
-    """Both are Mersenne Twisters, so their keys must differ for their streams to."""
-    random.seed(n << 64 | seed)
-    np.random.seed((seed % 2**32, seed >> 32, n, 1))
-    if "numba" in sys.modules:
-        _numba_seeder()(np.random.SeedSequence((seed, n, 2)).generate_state(1)[0])
-
-
-@cache
-def _numba_seeder() -> Callable[[int], None]:
-    """In jitted code, `np.random` and `random` are generators of Numba's own, which only jitted code can seed."""
-
-    def seed_both(key: int) -> None:
-        np.random.seed(key)
-        random.seed(key ^ 1)
-
-    return sys.modules["numba"].njit(seed_both)
+class RunEndedInThread(Exception):
+    """Stands for `RunEnded` in other threads: a pool hands only an `Exception` back, and would wait for ever."""
 
 
 class Search:
     """One run of a solver on a board of `n` rows, where `board[row] = column`, from 0."""
 
-    def __init__(self, batch: Batch, seed: int, traced: bool, ledger: Ledger) -> None:
+    def __init__(self, batch: Batch, seed: int, traced: bool, ledger: Ledger, stopwatch: Stopwatch) -> None:
         self.n = batch.n
         self._seed, self._traced, self._params = seed, traced, batch.params
         self._ledger, self._cells, self._judge = ledger, ledger.cells, judge_for(batch.n)
@@ -70,17 +67,20 @@ class Search:
         self._best: Columns | None = None
         self._metrics: dict[str, float] = {}
         self._status: int | None = None
-        self._seconds = 0.0
+        self._row: EndedRun | None = None
         self._stopped_at = 0
+        self._improvements = self._next_traced = 0
+        self._stopwatch, self._lock = stopwatch, threading.RLock()
+        self._returned = False
+        max_seconds = batch.budget.max_seconds
+        self._max_ns = 0 if max_seconds is None else max_seconds * 1e9
 
         cells = self._cells
-        cells[STARTED] = cells[ITERATIONS] = cells[EVALUATIONS] = cells[RESTARTS] = 0
+        cells[STARTED] = cells[STRANDED] = cells[FORKED] = 0
+        cells[ITERATIONS] = cells[EVALUATIONS] = cells[RESTARTS] = 0
         cells[BEST_COST] = cells[COUNTED] = -1
         cells[SEED] = seed
         seed_global_generators(seed, self.n)
-        self._started = cells[STARTED] = perf_counter_ns()
-        max_seconds = batch.budget.max_seconds
-        self._deadline = 0 if max_seconds is None else self._started + max_seconds * 1e9
 
     @cached_property
     def rng(self) -> np.random.Generator:
@@ -89,32 +89,28 @@ class Search:
 
     def cost(self, board: Sequence[int] | np.ndarray) -> int:
         """Count an evaluation and return the attacking pairs. Ends the run at cost 0 or a spent budget."""
-        if self._status is not None:
-            self._stop()
-        cost, columns = self._judge(board)
-        self._evaluations = self._cells[EVALUATIONS] = evaluations = self._evaluations + 1
-        if cost < self._best_cost:
-            self._best, self._best_cost = columns, cost
-            self._cells[BEST_COST] = cost
-            if self._traced:
-                self._ledger.write((self._seed, self._iterations, evaluations, cost))
-            if cost == 0:
-                self._stop(SOLVED)
-        if evaluations >= self._max_evaluations:
-            self._stop(CAPPED)
-        if self._deadline and perf_counter_ns() >= self._deadline:
-            self._stop(TIMEOUT)
-        return cost
+        with self._lock:
+            if self._status is not None or _in_child:
+                self._stop()
+            cost, columns = self._judge(board)
+            self._evaluations = self._cells[EVALUATIONS] = evaluations = self._evaluations + 1
+            if cost < self._best_cost:
+                self._improve(cost, columns)
+            if evaluations >= self._max_evaluations:
+                self._stop(CAPPED)
+            if self._max_ns and self._out_of_time():
+                self._stop(TIMEOUT)
+            return cost
 
     def step(self) -> bool:
         """Count an iteration that is about to begin; False, and the run is over, once the budget is spent."""
-        if self._status is not None:
+        if self._status is not None or _in_child:
             self._stop()
         iterations = self._iterations
         if iterations >= self._max_iterations or self._evaluations >= self._max_evaluations:
             self._end(CAPPED)
             return False
-        if self._deadline and perf_counter_ns() >= self._deadline:
+        if self._max_ns and self._out_of_time():
             self._end(TIMEOUT)
             return False
         self._iterations = self._cells[ITERATIONS] = iterations + 1
@@ -122,15 +118,15 @@ class Search:
 
     def restart(self) -> None:
         """Count a fresh start that is about to begin. Ends the run instead if the budget is spent."""
-        if self._status is not None or self._spent() is not None:
+        if self._status is not None or _in_child or self._spent() is not None:
             self._stop(self._spent())
         self._cells[RESTARTS] += 1
 
     def count(self, k: SupportsIndex = 1) -> None:
         """Charge `k` evaluations made outside `cost`. Ends the run instead if none were left before this call."""
-        if self._status is not None or self._evaluations >= self._max_evaluations:
+        if self._status is not None or _in_child or self._evaluations >= self._max_evaluations:
             self._stop(CAPPED)
-        if self._deadline and perf_counter_ns() >= self._deadline:
+        if self._max_ns and self._out_of_time():
             self._stop(TIMEOUT)
         if type(k) is not int or k < 0:
             k = _as_count(k)
@@ -139,6 +135,8 @@ class Search:
 
     def record(self, name: str, value: SupportsFloat) -> None:
         """Keep a number with this run's row; the last value of a name stays. It works in a `finally` too."""
+        if self._returned or _in_child:
+            self._stop()
         if name not in self._metrics:
             _check_metric_name(name, self._params)
         if not isinstance(value, float | int | Real | np.bool_):
@@ -154,22 +152,44 @@ class Search:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a search cannot be pickled: a run stays in one process, and the sweep runs many at once")
 
+    def _improve(self, cost: int, columns: Columns) -> None:
+        self._best, self._best_cost = columns, cost
+        self._cells[BEST_COST] = cost
+        if self._traced and self._evaluations >= self._next_traced:
+            self._ledger.write((self._seed, self._iterations, self._evaluations, cost))
+            self._improvements += 1
+            self._next_traced = next_traced(self._improvements, self._evaluations)
+        if cost == 0:
+            self._stop(SOLVED)
+
+    def _out_of_time(self) -> bool:
+        return perf_counter_ns() - self._cells[STARTED] >= self._max_ns
+
     def _spent(self) -> int | None:
         if self._iterations >= self._max_iterations or self._evaluations >= self._max_evaluations:
             return CAPPED
-        return TIMEOUT if self._deadline and perf_counter_ns() >= self._deadline else None
+        return TIMEOUT if self._max_ns and self._out_of_time() else None
 
     def _end(self, status: int | None) -> None:
         """Write the run down at once, so that nothing the solver does next can undo it. The first end stands."""
-        if self._status is None:
-            self._status = STUCK if status is None else status
-            self._seconds = (perf_counter_ns() - self._started) / 1e9
-        self._ledger.write(self._ledger.run(self._status, self._seconds, self._metrics, self._best))
+        with self._lock:
+            if self._row is None:
+                self._status = STUCK if status is None else status
+                self._row = self._ledger.run(self._status, *self._stopwatch.read(), {}, self._best)
+            self._ledger.write(self._row._replace(metrics=self._row.metrics | self._metrics))
 
     def _stop(self, status: int | None = None) -> NoReturn:
+        if _in_child:
+            self._cells[FORKED] = 1
+            raise RuntimeError(USED_IN_CHILD)
+        if self._returned:
+            raise RunEndedInThread if _in_other_thread() else RuntimeError(USED_LATER)
         if self._status is None:
             self._end(status)
         self._stopped_at = self._stopped_at or perf_counter_ns()
+        if _in_other_thread():
+            self._cells[STRANDED] = self._stopped_at
+            raise RunEndedInThread
         if perf_counter_ns() - self._stopped_at > DEFIANCE_NS:
             os._exit(0)
         raise RunEnded
@@ -177,17 +197,41 @@ class Search:
 
 def run_once(solver: Callable[..., Any], search: Search) -> BaseException | None:
     """Run a solver to its end. What it raises is a failure, unless it had been stopped: that is returned instead."""
+    late = None
+    search._stopwatch.start()
     try:
-        solver(search, **search._params)
-    except RunEnded:
+        with forks_end_here():
+            solver(search, **search._params)
+    except (RunEnded, RunEndedInThread):
         pass
     except BaseException as error:
-        if search._stopped_at:
-            return error
-        raise
+        if not search._stopped_at:
+            raise
+        late = error
+    finally:
+        search._returned = True
+    if search._cells[FORKED]:  # a child's error need not reach its parent
+        raise RuntimeError(USED_IN_CHILD)
     if search._status is None:
         search._end(search._spent())
-    return None
+    return late
+
+
+def _in_other_thread() -> bool:
+    return threading.current_thread() is not threading.main_thread()
+
+
+def prepare_process() -> None:
+    """Have this worker notice when it is forked, and print nothing for a thread that the end of its run unwinds."""
+    report = threading.excepthook
+    threading.excepthook = lambda raised: None if raised.exc_type is RunEndedInThread else report(raised)
+    if sys.platform != "win32":
+        os.register_at_fork(after_in_child=_note_fork)
+
+
+def _note_fork() -> None:
+    global _in_child
+    _in_child = True
 
 
 def _as_count(k: Any) -> int:

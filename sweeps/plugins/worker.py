@@ -1,23 +1,27 @@
-"""A worker process: it rebuilds one user's solver, and then answers its supervisor's calls one at a time."""
+"""A worker process: it rebuilds a user's frozen code, and then answers its supervisor's calls one at a time."""
 
+import errno
 import faulthandler
+import io
 import os
-import pickle
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from time import perf_counter
 from typing import Any, NamedTuple
 
-from ...solvers.contract import STOP, Batch, BatchResult
 from ..errors import BadInput
+from ..processes import connect_to_parent
+from .generators import seed_global_generators
 from .ledger import Ledger
 from .program import Program
-from .search import Search, run_once, seed_global_generators
-from .signature import Description, describe, is_compiled
 from .snapshot import Escaped
 
 HERE = str(Path(__file__).parent)
+LONGEST_ERROR = 500
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+USED_UP = (errno.ENOMEM, errno.EMFILE, errno.EAGAIN)
 
 
 class Raised(NamedTuple):
@@ -29,43 +33,25 @@ class Raised(NamedTuple):
     """The last line of the user's that it passed through."""
     escaped: tuple[str, str] | None = None
     """The name and file of a module that the snapshot lacks."""
+    exhausted: bool = False
+    """Whether the worker died, or ran out of memory, files or threads, which earlier runs may have caused."""
+    disk_full: bool = False
 
 
 class Host:
-    """The calls that a supervisor can make."""
+    """What a worker holds. A call names a function, which is given this and the call's arguments."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._program: Program | None = None
-        self._solver: Any = None
-        self._warned = False
+        self.ledger = ledger
+        self.program: Program | None = None
+        self.subject: Any = None
+        """The user's function or object."""
 
     def load(self, program: Program) -> None:
-        self._program = program
+        self.program = program
         seed_global_generators(0, 0)
-        self._solver = program.rebuild()
-
-    def describe(self, alias: str) -> Description:
-        return describe(self._solver, alias)
-
-    def prepare(self, n: int, params: dict[str, Any]) -> None:
-        if is_compiled(self._solver):
-            self._solver.prepare(n, params)
-
-    def run(self, batch: Batch) -> BatchResult | None:
-        """A function's runs are in the ledger, not in the reply."""
-        if is_compiled(self._solver):
-            return self._solver.run(batch, self._ledger.live)
-        deadline = perf_counter() + batch.seconds
-        for k, seed in enumerate(batch.seeds.tolist()):
-            if self._ledger.cells[STOP] or (k and perf_counter() >= deadline):
-                break
-            late = run_once(self._solver, Search(batch, seed, k < batch.traced, self._ledger))
-            if late and not self._warned:
-                self._warned = True
-                note = f"Seed {seed} had ended, and its result stands, when the solver raised this:"
-                print(note, self.explain(late).traceback, sep="\n", file=sys.stderr)
-        return None
+        with forks_end_here():
+            self.subject = program.rebuild()
 
     def explain(self, error: BaseException) -> Raised:
         report = traceback.TracebackException.from_exception(error)
@@ -74,11 +60,18 @@ class Host:
             line, place = f"{type(error).__name__}: {error.msg}", f"{error.filename}, line {error.lineno}"
         else:
             line = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}".removesuffix(": ")
-            files = self._program.files() if self._program else ()
+            files = self.program.files() if self.program else ()
             places = [f"{frame.filename}, line {frame.lineno}" for frame in report.stack if frame.filename in files]
             place = places[-1] if places else ""
-        escaped = (error.name, error.file) if isinstance(error, Escaped) else None
-        return Raised(_printable(" ".join(line.split())[:500]), _printable("".join(report.format())), place, escaped)
+        code = error.errno if isinstance(error, OSError) else None
+        return Raised(
+            _printable(" ".join(line.split())[:LONGEST_ERROR]),
+            _printable("".join(report.format())),
+            place,
+            escaped=(error.name, error.file) if isinstance(error, Escaped) else None,
+            exhausted=isinstance(error, MemoryError) or code in USED_UP or "can't start new thread" in line,
+            disk_full=code in DISK_FULL,
+        )
 
 
 def _printable(text: str) -> str:
@@ -91,24 +84,70 @@ def _drop_our_frames(report: traceback.TracebackException) -> None:
         _drop_our_frames(earlier)
 
 
+@contextmanager
+def forks_end_here() -> Iterator[None]:
+    """A child of `os.fork()` that leaves the user's code exits as a script would, and never acts as the worker."""
+    worker, status = os.getpid(), 0
+    try:
+        yield
+    except BaseException as error:
+        if os.getpid() == worker:
+            raise
+        if isinstance(error, SystemExit) and isinstance(error.code, int | None):
+            status = error.code or 0
+        else:
+            traceback.print_exc()
+            status = 1
+    if os.getpid() != worker:
+        os._exit(status)
+
+
+def _discard_output() -> None:
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
+
+
+@contextmanager
+def muted() -> Iterator[None]:
+    """Hide what the user's code prints, in runs that are not stored."""
+    sys.stderr.flush()
+    shown = os.dup(2)
+    _discard_output()
+    try:
+        yield
+    finally:
+        sys.stderr.flush()
+        os.dup2(shown, 1)
+        os.dup2(shown, 2)
+        os.close(shown)
+
+
+class _ForgivingOutput(io.FileIO):
+    """A closed pipe or a full disk is no fault of the code that prints, so from then on its prints are dropped."""
+
+    def write(self, data: Any, /) -> int:
+        with suppress(OSError):
+            return super().write(data) or len(data)  # None comes from a full pipe that does not block
+        _discard_output()
+        return len(data)
+
+
 def main() -> None:
-    # The pipes move to descriptors of their own, so that the solver neither reads a call nor prints into a reply.
-    calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    sys.stdout = sys.stderr
-    ledger = Ledger(Path(sys.argv.pop()))
-    faulthandler.enable(ledger.crash_report, all_threads=False)
-    host = Host(ledger)
+    parent = connect_to_parent()
+    output = io.BufferedWriter(_ForgivingOutput(2, "w", closefd=False))
+    sys.stdout = sys.stderr = io.TextIOWrapper(output, sys.stderr.encoding, "backslashreplace", line_buffering=True)
+    host = Host(Ledger(sys.argv.pop()))
+    faulthandler.enable(host.ledger.crash_report, all_threads=False)
     reply = None
     while True:
         sys.stderr.flush()
-        pickle.dump(reply, replies)
-        replies.flush()
-        if not calls.peek():
-            return
-        method, arguments = pickle.load(calls)
+        parent.send(reply)
         try:
-            reply = getattr(host, method)(*arguments)
+            function, arguments = parent.receive()
+        except EOFError:
+            return
+        try:
+            reply = function(host, *arguments)
         except BaseException as error:
             reply = host.explain(error)

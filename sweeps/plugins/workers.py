@@ -2,72 +2,86 @@
 
 import atexit
 import os
-import pickle
 import signal
-import sys
+import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+import uuid
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
-from subprocess import PIPE, Popen, TimeoutExpired
-from tempfile import TemporaryDirectory
+from subprocess import TimeoutExpired
 from typing import Any
 
 from ..errors import SweepError
-from .ledger import Ledger
-from .worker import HERE, Raised
+from ..processes import Helper
+from .ledger import FILES, Ledger
+from .program import Program
+from .worker import DISK_FULL, HERE, Host, Raised
 
 POLL_SECONDS = 0.02
 EXIT_SECONDS = 0.3
+"""How long a worker that has closed its pipe has to exit by itself, so that its own status can be reported."""
 IDLE_SECONDS = 60
 
-# A worker deep in C code cannot notice that its parent has died, so a second, tiny process waits for that, or for a
-# byte, and then kills the worker with all that it started.
-GUARD = """
-import os, sys
-os.read(0, 1)
-try:
-    getattr(os, "killpg", os.kill)(int(sys.argv[1]), 9)
-except OSError:
-    pass
-"""
+GiveUp = Callable[[], bool]
+"""Asked again and again while a worker is busy; True has it killed."""
+
+
+def never() -> bool:
+    return False
+
+
+def no_room() -> SweepError:
+    return SweepError(f"the temporary folder {tempfile.gettempdir()} is full; make room or set TMPDIR, and run again")
 
 
 class Worker:
-    def __init__(self, give_up: Callable[[], bool]) -> None:
+    """The supervisor's end of a worker process."""
+
+    def __init__(self, give_up: GiveUp) -> None:
         self.loaded = False
         self.idle_since = 0.0
+        self.warmed: set[Hashable] = set()
+        """The configurations whose first calls it has behind it."""
         # Workers are the parallelism, so libraries get a thread each; a fixed hash seed fixes the order of sets.
         threads = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         environment = {**threads, **os.environ, "PYTHONHASHSEED": "0"}
-        # Once both processes have the ledger open it needs no name, and so cannot be left behind.
-        with TemporaryDirectory(prefix="queensweep-", ignore_cleanup_errors=True) as folder:
-            self.ledger = Ledger(Path(folder))
-            # -P keeps the working folder, where the user may have a random.py, off the path.
-            command = [sys.executable, "-P", "-m", str(__package__), folder]
-            self._process = Popen(command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True)
-            command = [sys.executable, "-I", "-S", "-c", GUARD, str(self._process.pid)]
-            self._guard = Popen(command, stdin=PIPE, start_new_session=True)
-            self.greeting = self._exchange(b"", give_up)
+        prefix = os.path.join(tempfile.gettempdir(), f"queensweep-{uuid.uuid4().hex}-")
+        try:
+            self.ledger = Ledger(prefix)
+            self._helper = Helper(str(__package__), prefix, environment=environment, guarded=True)
+            self._greeting = self._exchange(None, give_up)
+        finally:
+            for name in FILES:  # once both processes have the files open they need no names
+                with suppress(OSError):
+                    os.unlink(prefix + name)
 
     @property
     def alive(self) -> bool:
-        return self._process.poll() is None
+        return self._helper.alive
 
-    def call(self, method: str, *arguments: object, give_up: Callable[[], bool]) -> Any:
-        """The reply, or `Raised` if the call raised, the worker died, or `give_up` had it killed."""
-        return self._exchange(pickle.dumps((method, arguments)), give_up)
+    def load(self, program: Program, give_up: GiveUp) -> Raised | None:
+        """Have the worker import the user's code, unless it has."""
+        raised = None if self.loaded else self._greeting or self.call(Host.load, program, give_up=give_up)
+        self.loaded = raised is None
+        return raised
 
-    def _exchange(self, message: bytes, give_up: Callable[[], bool]) -> Any:
+    def retire(self) -> None:
+        """Have it ended, and not kept, when it is given back."""
+        self.loaded = False
+
+    def call(self, function: Callable[..., Any], *arguments: object, give_up: GiveUp) -> Any:
+        """`function(host, *arguments)` as the worker computes it, or `Raised` if that raised or the worker died."""
+        return self._exchange((function, arguments), give_up)
+
+    def _exchange(self, message: object, give_up: GiveUp) -> Any:
         replies = []
 
         def talk() -> None:
-            assert self._process.stdin and self._process.stdout
+            if message:
+                self._helper.send(message)
             with suppress(Exception):  # the worker has gone, or is of no further use
-                self._process.stdin.write(message)
-                self._process.stdin.flush()
-                replies.append(pickle.load(self._process.stdout))
+                replies.append(self._helper.receive())
 
         talker = threading.Thread(target=talk, daemon=True)
         try:
@@ -77,35 +91,26 @@ class Worker:
                 talker.join(POLL_SECONDS)
             if not (replies or talker.is_alive()):
                 with suppress(TimeoutExpired):
-                    self._process.wait(EXIT_SECONDS)
+                    self._helper.process.wait(EXIT_SECONDS)
         except BaseException:
             self.close()
             raise
         if replies:
             return replies[0]
-        self._kill()
+        self._helper.end()
         return self._last_words()
 
     def _last_words(self) -> Raised:
-        code = self._process.returncode
+        code = self._helper.process.returncode
         how = f"died of signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
         error = f"The solver's process {how}"
         self.ledger.crash_report.seek(0)
         lines = self.ledger.crash_report.readall().decode(errors="replace").splitlines(keepends=True)
         report = "".join(line for line in lines if HERE not in line and "<frozen " not in line)
-        return Raised(error, f"{report}{error}\n")
-
-    def _kill(self) -> None:
-        if self._guard.returncode is None:
-            self._guard.communicate(b"!")
-        self._process.kill()
-        self._process.wait()
+        return Raised(error, f"{report}{error}\n", exhausted=True)
 
     def close(self) -> None:
-        self._kill()
-        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
-            with suppress(OSError):  # a call that was never read
-                pipe.close()
+        self._helper.end()
         self.ledger.close()
 
 
@@ -114,17 +119,19 @@ _lock = threading.Lock()
 
 
 @contextmanager
-def borrow(key: str, give_up: Callable[[], bool]) -> Iterator[Worker]:
-    """An idle worker that was kept under this key, or else a new one."""
+def borrow(key: str, give_up: GiveUp, fresh: bool = False) -> Iterator[Worker]:
+    """An idle worker that was kept under this key, or a new one if there is none or it must be `fresh`."""
     # A Ray process outlives the sweep, and nobody there calls `close`.
     _close_idle(lambda worker: not worker.alive or time.monotonic() - worker.idle_since > IDLE_SECONDS)
     with _lock:
-        worker = next((worker for worker in reversed(_idle) if _idle[worker] == key), None)
+        worker = None if fresh else next((worker for worker in reversed(_idle) if _idle[worker] == key), None)
         if worker:
             del _idle[worker]
     try:
         worker = worker or Worker(give_up)
     except OSError as error:
+        if error.errno in DISK_FULL:
+            raise no_room() from None
         raise SweepError(f"cannot start a process for the solver: {error}") from None
     try:
         yield worker

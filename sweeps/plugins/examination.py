@@ -1,0 +1,174 @@
+"""The questions that a trial asks of a solver: what it counts, whether seeds matter, and whether a run repeats."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from ...solvers.contract import CANDIDATES, DETERMINISTIC, FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED
+from ...solvers.parameters import Budget
+from ..errors import BadInput
+from ..planning.plan import Configuration
+from .probes import Prober, Sighting, prober
+from .solver import PATIENCE_SECONDS, OwnSolver
+
+TRIAL_SECONDS = 0.6
+"""The time for runs in the first worker. Replaying them in a fresh one takes about half as long again."""
+RUNS_PER_CONFIGURATION = 4
+LONGEST_RUN_SECONDS = 0.05
+SECOND_LOOK_SECONDS = 0.5
+"""The length of a run, once, when short ones were all alike: a solver may draw nothing until its first restart."""
+PAIR = (0, 1)
+MORE_SEEDS = range(2, 12)
+"""Run only to confirm a suspicion, which two seeds may raise by chance."""
+BOUNDS_SEEDS = range(100)
+ITERATIONS_PER_EVALUATION = 10
+"""A solver that makes more than this is not counting what it tries."""
+
+
+class Finding(NamedTuple):
+    """The traits that only running a solver can show."""
+
+    counts: str
+    seeding: str
+
+
+class Sample(NamedTuple):
+    """A configuration's first runs, and a budget under which they can be repeated."""
+
+    configuration: Configuration
+    budget: Budget
+    runs: dict[int, Sighting]
+
+
+def examine(
+    solver: OwnSolver, covering: Sequence[Configuration], others: Sequence[Configuration]
+) -> dict[Configuration, Finding]:
+    """Findings for the configurations that there was time for, and whose runs did not fail."""
+    examiner = Examiner(solver, min(LONGEST_RUN_SECONDS, TRIAL_SECONDS / RUNS_PER_CONFIGURATION / len(covering)))
+    spent = 0.0
+    for k, configuration in enumerate((*covering, *others)):
+        if spent > (PATIENCE_SECONDS if k < len(covering) else TRIAL_SECONDS):
+            break
+        with prober(solver) as probes:
+            examiner.look_at(configuration, probes)
+        spent += probes.seconds
+    examiner.replay()
+    return examiner.findings
+
+
+class Examiner:
+    def __init__(self, solver: OwnSolver, run_seconds: float) -> None:
+        self.findings: dict[Configuration, Finding] = {}
+        self._solver, self._run_seconds = solver, run_seconds
+        self._samples: list[Sample] = []
+        self._second_look_left = True
+
+    def look_at(self, configuration: Configuration, probes: Prober) -> None:
+        if self._solver.compiled:
+            self._check_bounds(configuration, probes)
+        elif not self.findings:
+            _sample(configuration, probes, self._run_seconds, seeds=())  # takes the cost of first calls
+        sample = _sample(configuration, probes, self._run_seconds)
+        runs = list(sample.runs.values())
+        if not runs:
+            return
+        self._samples.append(sample)
+        if _hides_its_search(runs) or (_all_alike(runs) and not self._solver.deterministic):
+            for seed in MORE_SEEDS:
+                if probes.seconds < RUNS_PER_CONFIGURATION * self._run_seconds:
+                    runs += probes.run(configuration, sample.budget, [seed]).values()
+        self.findings[configuration] = Finding(self._counts(runs), self._seeding(sample, runs, probes))
+
+    def _check_bounds(self, configuration: Configuration, probes: Prober) -> None:
+        if failure := probes.out_of_bounds(configuration, self._run_seconds, BOUNDS_SEEDS):
+            raise BadInput(
+                f"{configuration} indexes past the end of an array, so nothing was run:\n{failure.traceback}"
+            )
+
+    def _counts(self, runs: list[Sighting]) -> str:
+        if _hides_its_search(runs):
+            return NOTHING
+        return OWN_COUNT if self._solver.compiled or any(run.counted for run in runs) else CANDIDATES
+
+    def _seeding(self, sample: Sample, runs: list[Sighting], probes: Prober) -> str:
+        configuration = sample.configuration
+        if self._solver.deterministic:
+            if len({run.path for run in runs if not run.timed_out}) > 1:
+                raise BadInput(f"{configuration} is declared deterministic, but two seeds gave different runs")
+            return DETERMINISTIC
+        if any(run.threads > 1 for run in runs):
+            return UNSEEDED
+        if not _all_alike(runs):
+            return SEEDED
+        cut_short = sample.budget[:2] != configuration.budget[:2]
+        if cut_short and self._second_look_left:
+            longer = _sample(configuration, probes, SECOND_LOOK_SECONDS)
+            if not _all_alike(longer.runs.values()):
+                return SEEDED
+            self._second_look_left = False
+        return FIXED_SEED
+
+    def replay(self) -> None:
+        """Repeat the samples backwards in a fresh worker. Runs that differ are unseeded, or lean on earlier ones."""
+        samples = [s for s in self._samples if self.findings[s.configuration].seeding != UNSEEDED and _repeatable(s)]
+        if not samples:
+            return
+        backwards = self._in_fresh_worker(samples[::-1], PAIR[::-1])
+        suspects = [c for c, _, runs in samples if _differ(runs, backwards[c])]
+        if not suspects:
+            return
+        # Chance differs each time. State does not: the same runs in the same order give the same results again.
+        again = self._in_fresh_worker(samples[::-1], PAIR[::-1])
+        if steady := [c for c in suspects if not _differ(backwards[c], again[c])]:
+            used, used_again = (self._in_fresh_worker(samples + samples, PAIR) for _ in range(2))
+            for c in steady:
+                if _differ(used[c], backwards[c]) and not _differ(used[c], used_again[c]):
+                    raise BadInput(
+                        f"{c} keeps state from one run to the next, so nothing was run: a seed's result depends on "
+                        "the runs before it. Look for a global, a cache, a mutable default or a generator made at "
+                        "import (in a kernel, a buffer that is not reset), and make it anew in each run."
+                    )
+        for c in suspects:
+            if self._solver.deterministic:
+                raise BadInput(f"{c} is declared deterministic, but gave different runs for one seed")
+            self.findings[c] = self.findings[c]._replace(seeding=UNSEEDED)
+
+    def _in_fresh_worker(self, samples: list[Sample], seeds: Sequence[int]) -> dict[Configuration, dict[int, Sighting]]:
+        with prober(self._solver, fresh=True) as probes:
+            return {c: probes.run(c, budget, seeds) for c, budget, _ in samples}
+
+
+def _sample(configuration: Configuration, probes: Prober, seconds: float, seeds: Sequence[int] = PAIR) -> Sample:
+    """Runs that end by the clock cannot be compared, so a first run finds the counts that take about this long."""
+    budget = configuration.budget._replace(max_seconds=seconds)
+    first = probes.run(configuration, budget, [MORE_SEEDS.stop])
+    for run in first.values():
+        if run.timed_out:
+            budget = budget._replace(
+                max_iterations=run.iterations or budget.max_iterations,
+                max_evaluations=run.evaluations or budget.max_evaluations,
+            )
+    budget = budget._replace(max_seconds=max(10 * seconds, LONGEST_RUN_SECONDS) if seconds < 0.1 else 2 * seconds)
+    runs = probes.run(configuration, budget, seeds) if seeds else {}
+    return Sample(configuration, budget, runs or first)
+
+
+def _repeatable(sample: Sample) -> bool:
+    return any(seed in PAIR and not run.timed_out for seed, run in sample.runs.items())
+
+
+def _all_alike(runs: Iterable[Sighting]) -> bool:
+    ended = [(run.path, run.draws) for run in runs if not run.timed_out]
+    return len(ended) > 1 and len(set(ended)) == 1
+
+
+def _differ(some: dict[int, Sighting], others: dict[int, Sighting]) -> bool:
+    pairs = [(some[seed], others[seed]) for seed in some.keys() & others.keys()]
+    return any(one.path != other.path for one, other in pairs if not (one.timed_out or other.timed_out))
+
+
+def _hides_its_search(runs: Sequence[Sighting]) -> bool:
+    """A search spends evaluations on candidates that turn out no better. One that hardly does, tries them uncounted."""
+    iterations, evaluations = sum(run.iterations for run in runs), sum(run.evaluations for run in runs)
+    if iterations > ITERATIONS_PER_EVALUATION * max(evaluations, 1):
+        return True
+    return all((run.solved or run.timed_out) and run.evaluations <= run.improvements + 1 for run in runs)

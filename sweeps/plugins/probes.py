@@ -1,0 +1,106 @@
+"""The short runs of a trial, which are never stored, and what can be seen of each."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from ...solvers.contract import COUNTS, SOLVED, TIMEOUT, Batch, BatchResult, Failure, new_live
+from ...solvers.parameters import Budget
+from ..planning.plan import Configuration
+from . import solver_calls
+from .names import OWN_EVALUATIONS
+from .observed import DRAWS, PATH, THREADS
+from .solver import PATIENCE_SECONDS, SPARE_SEED, OwnSolver
+from .supervision import Attempt, BatchCall, Supervisor
+from .workers import Worker, borrow, never
+
+CALL_SECONDS = 0.002
+"""What a probe is charged beyond its runs' time."""
+
+
+class Sighting(NamedTuple):
+    """One run."""
+
+    status: int
+    iterations: int
+    evaluations: int
+    improvements: int
+    counted: bool
+    """Whether it called `search.count`."""
+    threads: int
+    path: tuple[object, ...]
+    """Equal for two runs that did the same."""
+    draws: float
+    """Differs between two runs that drew from generators which their seeds reach."""
+
+    @property
+    def solved(self) -> bool:
+        return self.status == SOLVED
+
+    @property
+    def timed_out(self) -> bool:
+        return self.status == TIMEOUT
+
+
+class Prober:
+    """Runs probes in one worker, and adds up their time, without starting or compiling."""
+
+    def __init__(self, solver: OwnSolver, worker: Worker) -> None:
+        self._solver, self._worker = solver, worker
+        self.seconds = 0.0
+
+    @property
+    def alive(self) -> bool:
+        return self._worker.alive
+
+    def run(self, configuration: Configuration, budget: Budget, seeds: Sequence[int]) -> dict[int, Sighting]:
+        """The runs that ended, by seed. A failure ends the probe, and is left for the sweep to report."""
+        result = self._attempt(solver_calls.rehearse, configuration, budget, seeds).result(configuration.n)
+        return {int(seed) - SPARE_SEED: _sighting(result, k) for k, seed in enumerate(result.seeds)}
+
+    def out_of_bounds(self, configuration: Configuration, seconds: float, seeds: Sequence[int]) -> Failure | None:
+        budget = configuration.budget._replace(max_seconds=seconds)
+        failure = self._attempt(solver_calls.check_bounds, configuration, budget, seeds, seconds).failure
+        return failure if failure and failure.error.startswith("IndexError") else None
+
+    def _attempt(
+        self, call: BatchCall, c: Configuration, budget: Budget, seeds: Sequence[int], seconds: float = np.inf
+    ) -> Attempt:
+        if not self.alive:
+            return Attempt()
+        params = self._solver.arguments(c.parameters)
+        batch = Batch(c.n, params, budget, SPARE_SEED + np.array(seeds), traced=len(seeds), seconds=seconds)
+        attempt = Supervisor(self._worker, batch, new_live(), PATIENCE_SECONDS).attempt(self._solver.program, call)
+        self.seconds += CALL_SECONDS + attempt.result(c.n).seconds.sum()
+        if attempt.failure:
+            self.seconds += attempt.failure.seconds
+        if attempt.hung:
+            self._solver.forgo_warm_up()
+        return attempt
+
+
+@contextmanager
+def prober(solver: OwnSolver, fresh: bool = False) -> Iterator[Prober]:
+    with borrow(solver.key, never, fresh) as worker:
+        yield Prober(solver, worker)
+
+
+def _sighting(result: BatchResult, k: int) -> Sighting:
+    def metric(name: str) -> float:
+        return float(np.nan_to_num(result.metrics[name][k])) if name in result.metrics else 0
+
+    trace = result.traces[result.traces[:, 0] == result.seeds[k], 1:]
+    solution = result.solutions[np.count_nonzero(result.status[:k] == SOLVED)] if result.status[k] == SOLVED else []
+    counts = [int(getattr(result, name)[k]) for name in COUNTS]
+    return Sighting(
+        status=int(result.status[k]),
+        iterations=int(result.iterations[k]),
+        evaluations=int(result.evaluations[k]),
+        improvements=len(set(trace[:, -1].tolist())),
+        counted=metric(OWN_EVALUATIONS) > 0,
+        threads=int(metric(THREADS)),
+        path=(*counts, trace.tobytes(), bytes(np.asarray(solution)), metric(PATH)),
+        draws=metric(DRAWS),
+    )
