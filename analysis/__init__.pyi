@@ -19,8 +19,8 @@ from .statistics.ranking import cutoff_upsets as cutoff_upsets
 from .statistics.ranking import pairwise as pairwise
 from .statistics.ranking import rank as rank
 from .statistics.restarts import restart_cutoffs as restart_cutoffs
-from .statistics.summary import notes as notes
 from .statistics.summary import summarize as summarize
+from .text.notes import notes as notes
 from .text.summary_tables import format_summary as format_summary
 from .text.summary_tables import summary_table as summary_table
 from .text.tables import format_table as format_table

@@ -1,6 +1,5 @@
 """Text from users, made inert for each place that shows it."""
 
-import html as _html
 import re
 
 # Control characters, line separators, marks that reorder text, and halves of surrogate pairs.
@@ -31,13 +30,6 @@ def terminal(text: object) -> str:
     return _INVISIBLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(text))
 
 
-def markup(text: object) -> str:
-    """For a string that Rich reads as markup. A `rich.text.Text` needs only `terminal`."""
-    from rich.markup import escape
-
-    return escape(terminal(text))
-
-
 def csv(text: object) -> str:
     """A cell that no spreadsheet runs as a formula. The CSV writer still has to quote it."""
     plain = terminal(text)
@@ -50,10 +42,6 @@ def markdown(text: object) -> str:
 
 def latex(text: object) -> str:
     return "".join(_LATEX.get(character, character) for character in terminal(text))
-
-
-def html(text: object) -> str:
-    return _html.escape(terminal(text))
 
 
 def mathtext(text: object) -> str:

@@ -1,7 +1,7 @@
 """A frame of runs, grouped by configuration once for all the statistics and figures."""
 
 import inspect
-import json
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cached_property, wraps
@@ -10,23 +10,23 @@ from typing import Any, Concatenate, ParamSpec
 import numpy as np
 import pandas as pd
 
-from ..display import BUDGETS
-from .groups import Stretches, bounds_of, count_groups, reduce_groups
-from .samples import Samples
-from .series import ConfigurationInfo, Series, find_series, value_order
+from .configurations import DESCRIBING_COLUMNS, ConfigurationInfo, read_configurations
+from .groups import edges_of, reduce_groups, sum_groups
+from .samples import Sample, Samples
+from .series import Series, find_series
+from .timing import Timing, encode, time_runs
 
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
 IDENTITY = ("config", "solver", "label", "n")
 RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
-COLUMNS = (*ConfigurationInfo._fields[:5], *RUN_COLUMNS[1:])
+COLUMNS = (*DESCRIBING_COLUMNS, *RUN_COLUMNS[1:])
 
-
-def encode(column: Any) -> tuple[np.ndarray, list[str]]:
-    """A text column as small integers and the names that they stand for, of which some may be unused."""
-    categorical = column.astype("category").cat
-    return categorical.codes.to_numpy(), [str(name) for name in categorical.categories]
+TIME_DRIFT = math.log(1.15) / math.sqrt(2)
+"""The same work takes up to 15% more processor time on a busy machine. Two drifts in quadrature make up that gap."""
+ONE_TIMING_DRIFT = math.log(1.5)
+"""For a deterministic solver, whose time is measured just once."""
 
 
 def waiting_rows(runs: pd.DataFrame) -> np.ndarray:
@@ -42,24 +42,11 @@ def status_codes(runs: pd.DataFrame) -> np.ndarray:
     return status
 
 
-def read_params(text: str) -> dict[str, Any]:
-    params = json.loads(text)
-    return {key: json.dumps(value) if isinstance(value, list | dict) else value for key, value in params.items()}
-
-
-def _read_configurations(rows: pd.DataFrame) -> list[ConfigurationInfo]:
-    columns = (rows[name].tolist() for name in ConfigurationInfo._fields[:5])
-    return [
-        ConfigurationInfo(str(config), str(solver), str(version), int(n), read_params(params))
-        for config, solver, version, n, params in zip(*columns, strict=True)
-    ]
-
-
 class Study:
     """Runs, grouped. Every function that takes `runs` also takes a Study, and then shares the grouping.
 
-    A configuration's *index* is its place in `configurations`, and its row in the summary. `described` spares a large
-    frame the columns that only say what each configuration is.
+    A configuration's *index* is its place in `configurations`, and its row in the summary. With the configurations
+    `described`, the frame needs only RUN_COLUMNS, which saves memory.
     """
 
     def __init__(self, runs: pd.DataFrame, described: Iterable[ConfigurationInfo] | None = None) -> None:
@@ -70,88 +57,104 @@ class Study:
             raise ValueError(f"the runs lack the columns {', '.join(absent)}")
         self.runs = runs
         self.memory: dict[Any, Any] = {}
-        self._samples: dict[str, Samples] = {}
+        """What has been computed from the runs so far."""
 
-        (codes, names), seeds, waits = encode(runs["config"]), runs["seed"].to_numpy(), waiting_rows(runs)
-        stretches = Stretches.find(seeds, codes, waits)
-        present, firsts = np.unique(codes[stretches.starts], return_index=True)
+        codes, names = encode(runs["config"])
+        first_rows = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())
         if described is None:
-            found = _read_configurations(runs.iloc[stretches.starts[firsts]])
+            present = read_configurations(runs.iloc[first_rows])
         else:
             by_id = {configuration.config: configuration for configuration in described}
-            found = [by_id[names[code]] for code in present]
-        self.series = find_series(found)
+            present = [by_id[names[code]] for code in codes[first_rows]]
+        self.series = find_series(present)
         homes: dict[str, tuple[ConfigurationInfo, Series]] = {}
         for series in self.series:
             for member in series.members:
                 homes.setdefault(member.config, (member, series))
         self.configurations = [member for member, _ in homes.values()]
-        self.homes = [series for _, series in homes.values()]  # the series that names each configuration
+        self.homes = [series for _, series in homes.values()]
+        """For each configuration, the series that names it."""
         self.index = {config: index for index, config in enumerate(homes)}
 
-        groups = np.array([self.index.get(name, 0) for name in names], np.int64)[codes[stretches.starts]]
-        counted = ~waits[stretches.starts]
-        self.waiting = np.bincount(groups, stretches.lengths * ~counted, len(homes)).astype(np.int64)
-        self.bounds = bounds_of(np.bincount(groups, stretches.lengths * counted, len(homes)))
-        self._counted = self._in_order(stretches.take(counted), groups[counted], seeds)
-        self.seed = self._counted.of(seeds)
-        self.status = self._counted.of(status_codes(runs))
-        self._solved = self.status == SOLVED
+        indices = np.array([self.index.get(name, 0) for name in names], np.min_scalar_type(len(homes)))[codes]
+        waits = waiting_rows(runs)
+        self.waiting = np.bincount(indices[waits], minlength=len(homes))
+        self._rows = self._counted_rows(indices, runs["seed"].to_numpy(), waits)
+        self.edges = edges_of(np.bincount(indices[self._rows], minlength=len(homes)))
+        """Where each configuration's runs begin in `seed`, `status` and any other column that is `in_order`."""
+        self.seed = self.in_order(runs["seed"].to_numpy())
+        self.status = self.in_order(status_codes(runs))
 
     @staticmethod
     def of(runs: "Runs") -> "Study":
         return runs if isinstance(runs, Study) else Study(runs)
 
-    def _in_order(self, stretches: Stretches, groups: np.ndarray, seeds: np.ndarray) -> Stretches:
-        """By configuration, and then by seed."""
-        firsts, lasts = seeds[stretches.starts], seeds[stretches.starts + stretches.lengths - 1]
-        order = np.lexsort((firsts, groups))
-        earlier, later = order[:-1], order[1:]
-        overlapping = (groups[later] == groups[earlier]) & (firsts[later] <= lasts[earlier])
-        if overlapping.any():
-            config = self.configurations[groups[later][overlapping][0]].config
+    def _counted_rows(self, indices: np.ndarray, seeds: np.ndarray, waits: np.ndarray) -> np.ndarray:
+        """The rows that statistics use, by configuration and then by seed. Copies of one run count once."""
+        rows = np.lexsort((seeds, indices))
+        rows = rows[~waits[rows]]
+        indices, seeds = indices[rows], seeds[rows]
+        follows = np.zeros(len(rows), bool)
+        follows[1:] = indices[1:] == indices[:-1]
+        repeated = follows[1:] & (seeds[1:] == seeds[:-1])
+        if repeated.any():
+            config = self.configurations[indices[repeated.argmax()]].config
             raise ValueError(f"configuration {config} has a seed more than once")
-        return stretches.take(order)
+        one_run = np.array([each.seeding in ("deterministic", "fixed") for each in self.configurations], bool)
+        return rows[~(follows & one_run[indices])]
+
+    def in_order(self, column: Any) -> Any:
+        """A column of the frame, for the runs that count, by configuration and then by seed."""
+        return column[self._rows]
 
     def count(self, status: int) -> np.ndarray:
-        return count_groups(self.status == status, self.bounds)
+        return sum_groups(self.status == status, self.edges)
 
     @cached_property
-    def _timing(self) -> tuple[list[str], np.ndarray | None]:
-        """The machine that times each configuration, and which rows count for it (None: all)."""
-        codes, names = encode(self.runs["machine"])
-        if not names:
-            return [""] * len(self.configurations), None
-        codes, failed = self._counted.of(codes), self.status == FAILED
-        counts = np.stack([count_groups((codes == code) & ~failed, self.bounds) for code in range(len(names))], axis=1)
-        # Favour the sweep's main machine, so that times can be compared, unless it ran little of a configuration.
-        chosen = np.argmax((5 * counts >= counts.max(axis=1, keepdims=True)) * counts.sum(axis=0), axis=1)
-        timed = (codes == np.repeat(chosen.astype(codes.dtype), np.diff(self.bounds))) | failed
-        return [names[code] for code in chosen], None if timed.all() else timed
+    def timing(self) -> Timing:
+        return time_runs(self.runs, self.in_order, self.edges, self.status == FAILED)
 
-    @property
-    def machines(self) -> list[str]:
-        return self._timing[0]
+    @cached_property
+    def _efforts(self) -> dict[str, np.ndarray]:
+        counts = {unit: self.in_order(self.runs[unit].to_numpy()).astype(float) for unit in UNITS[:2]}
+        return counts | {"seconds": self.timing.seconds}
+
+    @cached_property
+    def exact(self) -> np.ndarray:
+        """Which configurations are declared deterministic, so that their one run tells all."""
+        declared = np.array([each.seeding == "deterministic" for each in self.configurations], bool)
+        return declared & (self.count(TIMEOUT) + self.count(FAILED) == 0)
 
     def samples(self, unit: str) -> Samples:
-        """Every configuration's efforts. Seconds come from one machine for each."""
+        """Every configuration's efforts in one unit."""
         if unit not in UNITS:
             raise ValueError(f"there is no unit {unit!r}; choose from {', '.join(UNITS)}")
-        if unit not in self._samples:
-            timed = self._timing[1] if unit == "seconds" else None
-            rows, bounds = slice(None), self.bounds
-            if timed is not None:
-                rows, bounds = timed, bounds_of(count_groups(timed, bounds))
-            effort = self._counted.of(self.runs[unit].to_numpy(), float)[rows]
-            censored = (self.status[rows] == CAPPED) | (self.status[rows] == TIMEOUT)
-            observed = reduce_groups(np.minimum, effort[censored], bounds_of(count_groups(censored, bounds)), np.inf)
-            self._samples[unit] = Samples(self.seed[rows], effort, self._solved[rows], observed, bounds)
-        return self._samples[unit]
+        if (Samples, unit) not in self.memory:
+            cut_short = (self.status == CAPPED) | (self.status == TIMEOUT)
+            drift = np.where(self.exact, ONE_TIMING_DRIFT, TIME_DRIFT) * (unit == "seconds")
+            runs = self.seed, self._efforts[unit], self.status == SOLVED, cut_short
+            self.memory[Samples, unit] = Samples(Sample(*runs, self._bounds(unit), self.exact, drift), self.edges)
+        return self.memory[Samples, unit]
+
+    @np.errstate(all="ignore")
+    def _bounds(self, unit: str) -> np.ndarray:
+        """The most that a run could take. A budget in another unit is converted at the pace that was measured."""
+        spent = {each: sum_groups(self._efforts[each], self.edges) for each in UNITS}
+        limits = {each: np.array([c.limit(each) for c in self.configurations], float) for each in UNITS}
+        if unit != "iterations":  # the solver's own conversion of iterations to evaluations is the better one
+            converted = [bool(each.traits.get("most_evaluations")) for each in self.configurations]
+            limits["iterations"][converted] = np.inf
+        if unit != "evaluations":
+            limits["evaluations"][[each.counts == "nothing" for each in self.configurations]] = np.inf
+        bounds = limits.pop(unit)
+        for other, limit in limits.items():
+            bounds = np.where(spent[unit] > 0, np.fmin(bounds, limit * spent[unit] / spent[other]), bounds)
+        return np.maximum(bounds, reduce_groups(np.maximum, self._efforts[unit], self.edges, 0.0))
 
     @cached_property
     def active(self) -> list[int]:
         """The configurations that have a run that counts."""
-        return np.flatnonzero(np.diff(self.bounds)).tolist()
+        return np.flatnonzero(np.diff(self.edges)).tolist()
 
     @cached_property
     def sizes(self) -> list[int]:
@@ -160,7 +163,7 @@ class Study:
     def members(self, series: Series) -> list[int]:
         """The active configurations of a series, in order of n."""
         indices = (self.index[member.config] for member in series.members)
-        return [index for index in indices if self.bounds[index] < self.bounds[index + 1]]
+        return [index for index in indices if self.edges[index] < self.edges[index + 1]]
 
     def select(self, configs: Iterable[str] | None) -> list[int]:
         """The indices of `configs`, or of every active configuration."""
@@ -169,29 +172,29 @@ class Study:
         except KeyError as error:
             raise ValueError(f"the runs have no configuration {error}") from None
 
-    def furthest(self, unit: str) -> list[int]:
-        """The active configurations, but of those that differ only in budget just the one that was observed furthest.
+    def is_ranked(self, index: int, unit: str) -> bool:
+        """Not if its runs are copies of one by mistake, and not in evaluations that leave out its search."""
+        configuration = self.configurations[index]
+        return configuration.seeding != "fixed" and not (unit == "evaluations" and configuration.counts == "nothing")
 
-        The others are the same runs cut shorter, and would drag every comparison down to their own budget.
+    def kind_counted(self, index: int) -> str:
+        """Equal for configurations whose evaluations are the same thing. A solver's own count is like no other's."""
+        counts = self.configurations[index].counts
+        return f"{counts} {self.homes[index].name}" if counts in ("own", "nothing") else counts
+
+    def rivals(self, unit: str, *, within_solver: bool = False, like_counts: bool = False) -> list[list[int]]:
+        """The sets of configurations that may be compared in a unit.
+
+        They have one n. In seconds they have one machine and release too, and in iterations one version of one solver.
         """
-        if (key := ("furthest", unit)) not in self.memory:
-            samples, alike = self.samples(unit), defaultdict(list)
-            for index, runs in zip(self.active, samples.sizes[self.active], strict=True):
-                _, solver, version, n, params, _ = self.configurations[index]
-                search = tuple(item for item in sorted(params.items()) if item[0] not in BUDGETS)
-                budgets = [value_order(params.get(name)) for name in BUDGETS]
-                machine = self.machines[index] if unit == "seconds" else ""
-                alike[solver, version, n, search, machine].append((samples.observed[index], runs, budgets, index))
-            self.memory[key] = sorted(max(group)[-1] for group in alike.values())
-        return self.memory[key]
-
-    def rivals(self, unit: str, *, within_solver: bool = False, every_budget: bool = False) -> list[list[int]]:
-        """The sets of configurations that may be compared in a unit: one n; in seconds one machine; in iterations one
-        version of one solver."""
+        self.samples(unit)
         groups = defaultdict(list)
-        for index in self.active if every_budget else self.furthest(unit):
-            name = self.homes[index].name if within_solver or unit == "iterations" else ""
-            groups[name, self.configurations[index].n, self.machines[index] if unit == "seconds" else ""].append(index)
+        for index in self.active:
+            if self.is_ranked(index, unit):
+                name = self.homes[index].name if within_solver or unit == "iterations" else ""
+                source = self.timing.sources[index] if unit == "seconds" else ()
+                kind = self.kind_counted(index) if like_counts and unit == "evaluations" else ""
+                groups[name, self.configurations[index].n, source, kind].append(index)
         return [groups[key] for key in sorted(groups)]
 
     def require_comparable(self, unit: str) -> None:

@@ -24,6 +24,8 @@ def _rows(study: Study, n: int | None, unit: str, configs: Sequence[str] | None)
     if n is None:
         n = study.configurations[study.select(configs)[0]].n if configs else focus_size(study)
     ranking = ranking_at(study, n, unit)
+    if ranking.empty:
+        raise ValueError(f"nothing at n = {n} can be ranked in {unit}")
     if configs is None:
         return contenders(study, ranking)
     if strangers := set(configs) - set(ranking["config"]):

@@ -60,7 +60,7 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
         labels = [fit(display.value(values[place]), 14, 1) for place in places]
         slanted = max(map(len, labels)) * len(labels) > 15 * ax.bbox.width / ax.figure.dpi
         ax.set_xticks(
-            places, labels, rotation=45 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
+            places, labels, rotation=45 if slanted else 0, ha="right" if slanted else "center", rotation_mode="anchor"
         )
         ax.set_xlim(-0.5, len(values) - 0.5)
         ax.grid(False, axis="x")

@@ -18,10 +18,10 @@ POINTS = 300
 
 def shown_at(study: Study, n: int, unit: str = "evaluations") -> Iterator[tuple[str, Look, str]]:
     """The label, look and config of each shown series that has runs at n."""
-    comparable = set(ranking_at(study, n, unit)["config"])
+    ranked = set(ranking_at(study, n, unit)["config"])
     for series, label, look in shown_series(study):
         for member in series.members:
-            if member.config in comparable:
+            if member.config in ranked:
                 yield label, look, member.config
 
 

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from .. import display
 from ..data.study import Runs, Study
-from ..statistics.focus import main_machine
+from ..statistics.focus import main_source
 from ..statistics.summary import summarize
 from .lines import Curve, add_legend, draw_curves, extent, scale, share_axis, shown_series, unit_name, value_axis
 from .style import axes
@@ -13,9 +13,10 @@ from .style import axes
 def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]:
     summary, curves = summarize(study), []
     for series, label, look in shown_series(study):
-        rows = summary.iloc[study.members(series)]
+        indices = study.members(series)
         if column == "ert_seconds":
-            rows = rows.loc[rows["machine"] == main_machine(study)]
+            indices = [index for index in indices if study.timing.sources[index] == main_source(study)]
+        rows = summary.iloc[indices]
         curves.append(Curve.of(label, look, rows["n"], rows, column))
     if not curves:
         raise ValueError("there are no runs to show")

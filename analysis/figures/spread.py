@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from .. import display
 from ..data.study import Runs, Study
 from ..statistics.focus import contenders, focus_size, ranking_at
+from ..statistics.quantiles import quantiles
 from .lines import colours_of, scale, unit_name
 from .row_labels import label_rows, note_rows, row_labels
 from .style import INK, axes, shade
@@ -36,18 +37,18 @@ def plot_spread(
     drawn = []
     for row, index in enumerate(indices):
         colour, sample = colours[study.homes[index].solver], samples[index]
-        quantiles = {share: found.value[index] for share, found in samples.letter_values.items()}
+        efforts = {share: found.value[index] for share, found in quantiles(study, unit).items()}
         end = sample.observed if sample.observed < np.inf else sample.effort.max(initial=0)
         for lower, upper, height, lightness in BOXES:
-            left, right = quantiles[lower], np.nan_to_num(quantiles[upper], nan=end)
+            left, right = efforts[lower], np.nan_to_num(efforts[upper], nan=end)
             if not np.isnan(left):
                 ax.barh(row, right - left, height, left, color=shade(colour, lightness), linewidth=0, zorder=2)
                 drawn += [left, right]
-        if not np.isnan(median := quantiles[0.5]):
+        if not np.isnan(median := efforts[0.5]):
             ax.plot(
                 median, row, "o", markersize=4, color="white", markeredgecolor=INK, markeredgewidth=0.7, clip_on=False
             )
-        if np.isnan(quantiles[max(quantiles)]):
+        if np.isnan(efforts[max(efforts)]):
             ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
             drawn.append(end)
     scale(ax, "x", drawn, display.format_of(unit), most=7 if ax.bbox.width > 4 * ax.figure.dpi else 5)

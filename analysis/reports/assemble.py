@@ -8,11 +8,13 @@ import pandas as pd
 from .. import display
 from ..data.study import Runs, Study
 from ..figures.style import theme
-from ..statistics import summary
-from . import gallery, listings, parameter_gallery, wording
+from ..text import phrases
+from ..text.notes import notes as study_notes
+from . import gallery, listings, parameter_gallery
 from .document import PAGE, Page, Section, write_page
 from .findings import findings
 from .folder import check_ours
+from .method import METHOD
 
 
 def report(
@@ -23,24 +25,23 @@ def report(
     traces: pd.DataFrame | None = None,
     failures: pd.DataFrame | None = None,
     missing: int = 0,
-    own_counts: Sequence[str] = (),
     notes: Sequence[str] = (),
     commands: Sequence[str] = (),
     versions: Mapping[str, str] | None = None,
 ) -> Path:
     """Write `out/index.html`, with its figures as PNG and PDF and its tables as CSV, and return the page's path.
 
-    `missing` counts the requested runs that are not there yet, and `own_counts` names the solvers that count some of
-    their own evaluations. `notes` go at the top, besides those of `analysis.notes`; `commands` and `versions` at the
-    end. Raises FileExistsError rather than replace a file that no report wrote.
+    `missing` counts the requested runs that are not there yet. `notes` go at the top, besides those of
+    `analysis.notes`; `commands` and `versions` at the end. Raises
+    FileExistsError rather than replace a file that no report wrote.
     """
     check_ours(Path(out), PAGE)
     study = Study.of(runs)
     with theme():
         sections = _sections(study, traces) if study.active else []
     sections += [Section("All results", tables=[*listings.summary(study)]), listings.failures(failures)]
-    alerts = list(dict.fromkeys([*_alerts(study, missing, own_counts), *summary.notes(study), *notes]))
-    page = Page(title, _subtitle(study), alerts, findings(study), sections, wording.METHOD, commands, versions or {})
+    alerts = list(dict.fromkeys([*_incomplete(missing), *study_notes(study), *notes]))
+    page = Page(title, _subtitle(study), alerts, findings(study), sections, METHOD, commands, versions or {})
     return write_page(page, Path(out))
 
 
@@ -59,19 +60,9 @@ def _subtitle(study: Study) -> str:
         return "No run has finished that can be counted yet."
     solvers = display.listing(dict.fromkeys(study.homes[index].name for index in study.active), 5)
     amounts = f"{display.count(len(study.seed), 'run')} of {display.count(len(study.active), 'configuration')}"
-    return f"{amounts}: {solvers}, at {wording.sizes(study.sizes, study.sizes)}."
+    return f"{amounts}: {solvers}, at {phrases.sizes(study.sizes, study.sizes)}."
 
 
-def _alerts(study: Study, missing: int, own_counts: Sequence[str]) -> list[str]:
-    alerts = []
-    if missing:
-        verb = "is" if missing == 1 else "are"
-        alerts.append(f"This sweep is incomplete: {display.count(missing, 'requested run')} {verb} missing.")
-    if repeated := len(study.active) - len(study.furthest("evaluations")):
-        alerts.append(
-            f"Rankings leave out {display.count(repeated, 'configuration')} that another repeats with a larger budget."
-        )
-    if own_counts:
-        names = display.listing(own_counts)
-        alerts.append(f"The evaluations of {names} are partly the solver's own count, which was not checked.")
-    return alerts + summary.idle_notes(study)
+def _incomplete(missing: int) -> list[str]:
+    verb = "is" if missing == 1 else "are"
+    return [f"This sweep is incomplete: {display.count(missing, 'requested run')} {verb} missing."] if missing else []

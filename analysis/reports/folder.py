@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from boltons.fileutils import atomic_save
+
 LEDGER = ".queensweep-report.json"  # the digests of the files that a report wrote, by name
 
 
@@ -32,12 +34,8 @@ def _is_ours(path: Path, digests: list[str]) -> bool:
 
 def _replace(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with atomic_save(str(path), part_file=f".{path.name}.{os.getpid()}.tmp", overwrite_part=True) as file:
+        file.write(content)  # pyright: ignore[reportOptionalMemberAccess]
 
 
 def check_ours(out: Path, name: str) -> None:

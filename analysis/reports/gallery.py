@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data.study import Study
+from ..data.study import SOLVED, Study
 from ..figures import progress
 from ..figures.comparison import plot_pairwise, plot_ranking
 from ..figures.lines import add_legend, shown_series
@@ -16,9 +16,10 @@ from ..figures.scaling import plot_ert, plot_success
 from ..figures.spread import plot_spread
 from ..figures.style import WIDTH, breadth, fit, new_figure
 from ..statistics.compare import LEADER
-from ..statistics.focus import contenders, featured, focus_size, main_machine, ranking_at, spread_out
+from ..statistics.contest import deciding_units
+from ..statistics.focus import contenders, featured, focus_size, main_source, ranking_at, spread_out
 from ..statistics.summary import summarize
-from . import wording
+from ..text import phrases
 from .document import Picture
 
 BOXES = (
@@ -48,6 +49,10 @@ def _which_machine(machine: str) -> str:
     return f" Times are from {machine}." if machine else ""
 
 
+def _of_how_many(shown: int, total: int, which: str) -> str:
+    return f" These are {shown} of {total:,}: {which}." if shown < total else ""
+
+
 def _solved_sizes(study: Study) -> list[int]:
     shown = summarize(study).iloc[[index for series in featured(study) for index in study.members(series)]]
     return sorted(set(shown.loc[shown["solved"] > 0, "n"]))
@@ -58,45 +63,48 @@ def scaling(study: Study) -> Iterator[Picture]:
     if not _solved_sizes(study) or max(len(study.members(each)) for each in series) < 2:
         return
     entries = [(label, look) for _, label, look in shown_series(study)]
-    shown = summarize(study).iloc[[index for each in series for index in study.members(each)]]
-    units = ["evaluations", *(["seconds"] if (shown["machine"] == main_machine(study)).any() else [])]
+    indices = [index for each in series for index in study.members(each)]
+    units = ["evaluations"]
+    if any(study.timing.sources[index] == main_source(study) for index in indices):
+        units.append("seconds")
     figure, panels = panel_grid(len(units), 2, 2.9)
     for ax, unit in zip(panels, units, strict=True):
         plot_ert(study, unit=unit, ax=ax, legend=False)
     add_legend(figure, entries)
     caption = "The mean cost of a solution when restarting at the budget; lower is better. Bands are 95% intervals. "
-    if not shown["solved"].all():
+    if deciding_units(study) == ("seconds",):
+        caption += "Compare solvers by time: their evaluations are different things. "
+    if not study.count(SOLVED)[indices].all():
         caption += "An open triangle is a lower bound, where no run was solved. "
-    caption += wording.budgets(series) + _which_machine(main_machine(study)) + _which_series(study)
+    caption += phrases.budgets(series) + _which_machine(main_source(study).machine) + _which_series(study)
     yield Picture.of("ert", "Expected running time against board size", caption, figure)
 
     figure = new_figure(2.4)
     plot_success(study, ax=figure.add_subplot(), legend=False)
     add_legend(figure, entries)
     caption = (
-        f"Higher is better; bands are 95% intervals, and lines may hide each other at 100%. {wording.budgets(series)}"
+        f"Higher is better; bands are 95% intervals, and lines may hide each other at 100%. {phrases.budgets(series)}"
     )
     yield Picture.of("success", "Success rate against board size", caption + _which_series(study), figure)
 
 
 def comparison(study: Study) -> Iterator[Picture]:
-    n = focus_size(study)
-    ranking, timed = ranking_at(study, n, "evaluations"), ranking_at(study, n, "seconds")
+    n, deciding = focus_size(study), deciding_units(study)
+    ranking = ranking_at(study, n, deciding[0])
     if len(ranking) < 2 or ranking["verdict"].iloc[0] != LEADER:
         return
     configs = contenders(study, ranking)["config"].tolist()
-    chosen = f" These are {len(configs)} of {len(ranking):,}: the best of each solver." * (len(configs) < len(ranking))
-    cut = wording.cut_at(ranking["cutoff"].iloc[0], "evaluations")
-    with_time = set(configs) <= set(timed["config"]) and timed["verdict"].iloc[0] == LEADER
+    chosen = _of_how_many(len(configs), len(ranking), "the best of each solver")
+    timed = set(configs) <= set(ranking_at(study, n, "seconds")["config"])
+    units = ["evaluations", "seconds"] if deciding[0] == "evaluations" and timed else deciding[:1]
 
     figure = new_figure(0.65 + _row_height(study, configs))
-    panels = figure.subplots(1, 1 + with_time, sharey=True, squeeze=False)[0]
-    for ax, unit in zip(panels, ("evaluations", "seconds"), strict=False):
+    panels = figure.subplots(1, len(units), sharey=True, squeeze=False)[0]
+    for ax, unit in zip(panels, units, strict=True):
         plot_ranking(study, n=n, unit=unit, configs=configs, ax=ax)
     caption = (
         "Each ERT as a multiple of the leader's (the diamond), with intervals that hold jointly at 95%. An open point "
-        f"cannot be told from the leader, and a triangle is a lower bound. Evaluations are compared {cut}"
-        + (f", and times {wording.cut_at(timed['cutoff'].iloc[0], 'seconds')}." if with_time else ".")
+        "cannot be told from the leader, and a triangle is a lower bound."
     )
     yield Picture.of("ranking", f"Ranking at n = {n:,}", caption + chosen, figure)
 
@@ -104,30 +112,32 @@ def comparison(study: Study) -> Iterator[Picture]:
         widest = max(breadth(fit(label)) for label in row_labels(study, configs))
         width = min(WIDTH, 1.5 + 0.065 * widest + 0.42 * len(configs))
         figure = new_figure(max(2.5, 0.4 + max(_row_height(study, configs), 0.32 * len(configs))), width)
-        plot_pairwise(study, n=n, configs=configs, ax=figure.add_subplot())
+        plot_pairwise(study, n=n, unit=units[0], configs=configs, ax=figure.add_subplot())
+        less = "less time" if units[0] == "seconds" else "fewer evaluations"
         caption = (
-            "The chance, in percent, that the row needs fewer evaluations than the column on the same seed, "
-            f"{cut}. Ties count half. Bold numbers differ clearly from 50, by a sign test corrected for all pairs."
-            " A pair with no seed in common is blank. The leader by ERT can lose here: a rival may be quicker on most"
-            " seeds, and far slower on the rest."
+            f"The chance, in percent, that the row needs {less} than the column on the same seed. Ties count half. "
+            "Bold numbers differ clearly from 50. A pair with no seed in common is blank. The leader by ERT can lose "
+            "here: a rival may be quicker on most seeds, and far slower on the rest."
         )
         yield Picture.of("pairwise", f"Head to head at n = {n:,}", caption + chosen, figure)
 
 
 def distributions(study: Study) -> Iterator[Picture]:
-    if not (sizes := _solved_sizes(study)):
+    unit = deciding_units(study)[0]
+    sizes = [n for n in _solved_sizes(study) if any(progress.shown_at(study, n, unit))]
+    if not sizes:
         return
     sizes = spread_out([n for n in sizes if n > 1] or sizes, 3)
     figure, panels = panel_grid(len(sizes), 3, 2.5)
     for ax, n in zip(panels, sizes, strict=True):
-        progress.plot_run_lengths(study, n=n, ax=ax, legend=False)
+        progress.plot_run_lengths(study, n=n, unit=unit, ax=ax, legend=False)
         ax.label_outer()
-    entries = {label: look for n in sizes for label, look, _ in progress.shown_at(study, n)}
+    entries = {label: look for n in sizes for label, look, _ in progress.shown_at(study, n, unit)}
     add_legend(figure, list(entries.items()), markers=False)
     caption = (
-        "The share of all runs solved within a number of evaluations; higher and further left is better. A curve stops "
-        "where its first run was cut short, and where two cross, the budget picks the winner."
-        " Bands are 95% intervals."
+        f"The share of all runs solved within {'a time' if unit == 'seconds' else 'a number of evaluations'}; higher "
+        "and further left is better. A curve stops where its runs were cut short, and where two cross, the budget "
+        "picks the winner. Bands are 95% intervals."
     )
     yield Picture.of("run-lengths", "Run-length distributions", caption + _which_series(study), figure)
     yield from _iterations(study)
@@ -139,7 +149,7 @@ def distributions(study: Study) -> Iterator[Picture]:
         figure = new_figure(0.7 + _row_height(study, configs))
         plot_spread(study, unit="seconds", configs=configs, ax=figure.add_subplot())
         caption = BOXES + _which_machine(timed["machine"].iloc[0])
-        caption += f" These are the {len(configs)} leading of {len(timed):,}." * (len(configs) < len(timed))
+        caption += _of_how_many(len(configs), len(timed), "the best of each solver")
         yield Picture.of("time", f"Time to a solution at n = {n:,}", caption, figure)
 
 
@@ -152,7 +162,7 @@ def _iterations(study: Study) -> Iterator[Picture]:
         title, indices = best.label, study.members(best)
         if len(indices) == 1:
             title, indices = name, [index for series in own for index in study.members(series)]
-        if totals.solved_effort[indices].any():
+        if totals.xs[indices].any():
             groups[title] = [
                 study.configurations[indices[place]].config for place in spread_out(range(len(indices)), 6)
             ]

@@ -8,7 +8,9 @@ import pandas as pd
 
 from .. import display
 from ..data.study import Study
+from ..data.timing import Source
 from ..figures.lines import colours_of
+from ..statistics.contest import mixes_languages
 from ..statistics.effects import parameter_effects, parameter_values
 from ..statistics.focus import contenders
 from ..statistics.growth import fit_growth
@@ -43,6 +45,11 @@ def _names(study: Study, rows: pd.DataFrame) -> dict[str, list[Cell]]:
     return {"solver": cells} | ({"n": _numbers(rows["n"])} if "n" in rows else {})
 
 
+def _sources(rows: pd.DataFrame) -> dict[str, list[Cell]]:
+    """The machine and the release that timed each row, where they differ."""
+    return {name: _texts(rows[name]) for name in Source._fields if len(set(rows[name])) > 1}
+
+
 def _shown(rows: pd.DataFrame, whole: pd.DataFrame) -> str:
     return f" Shown here: {len(rows):,} of {len(whole):,} rows; the CSV has all." if len(rows) < len(whole) else ""
 
@@ -64,8 +71,7 @@ def summary(study: Study) -> Iterator[Table]:
         "ERT, time": estimate_cells(rows, "ert_seconds", display.duration),
         "budget": _texts(rows["budget"]),
     }
-    if len(set(study.machines)) > 1:
-        columns["timed on"] = _texts(rows["machine"])
+    columns |= _sources(rows)
     caption = (
         "Small print is the 95% interval. Click a heading to sort. The CSV adds quartiles, means and all three units."
     )
@@ -74,26 +80,26 @@ def summary(study: Study) -> Iterator[Table]:
 
 def rankings(study: Study) -> Iterator[Table]:
     for unit in ("evaluations", "seconds"):
-        whole = rank(study, unit)
+        whole = rank(study, unit, like_counts=not mixes_languages(study))
         groups = [group for _, group in whole.groupby("ranking") if len(group) > 1 and np.any(group["success_rate"])]
         if not groups:
             continue
         rows = pd.concat([contenders(study, group, max(2, MOST_ROWS // len(groups))) for group in groups])
         columns = _names(study, rows) | {
-            "rank": _numbers(rows["rank"]),
-            "cut at": _cutoffs(rows["cutoff"], unit),
+            "rank": _numbers(rows["rank"].astype(float), lambda rank: "" if np.isnan(rank) else f"{rank:.0f}"),
             "ERT": estimate_cells(rows, "ert", display.format_of(unit)),
             "ERT over the leader's": estimate_cells(rows, "ratio", display.ratio),
             "beats the leader": estimate_cells(rows, "win_probability", display.percent),
             "p": _numbers(rows["p_value"], display.p_value),
             "verdict": _texts(rows["verdict"]),
         }
-        if len(set(rows["machine"].dropna())) > 1:
-            columns["timed on"] = _texts(rows["machine"])
+        columns |= {"budget": _texts(rows["budget"])} | _sources(rows)
         caption = (
-            "At each n, all runs are cut at one effort. The p-value tests the ratio of ERTs; it and the intervals of "
-            "the comparisons are corrected for every pair at that n."
+            "Each configuration is at its own budget. The p-value tests the ratio of ERTs; it and the intervals of the "
+            "comparisons are corrected for every pair in that ranking."
         )
+        if unit == "evaluations" and not mixes_languages(study):
+            caption += " Solvers are ranked together only if their evaluations count the same thing."
         title = f"Ranking at every n, in {unit}"
         yield Table(f"ranking-{unit}", title, caption + _shown(rows, whole), columns, whole, folded=True)
 
@@ -108,7 +114,7 @@ def growth(study: Study) -> Iterator[Table]:
         "power of n": estimate_cells(rows, "exponent"),
         "factor per queen": estimate_cells(rows, "factor", display.factor),
         "closer": [
-            Cell(better, detail="too few sizes" if np.isnan(exponent) else "" if exact else "neither is exact")
+            Cell(better, detail="too few sizes" if np.isnan(exponent) else "" if exact else "neither fits")
             for better, exact, exponent in fits
         ],
         "fitted n": _texts(display.listing(sizes, 12) for sizes in rows["fitted_n"]),
@@ -128,7 +134,6 @@ def tuning(study: Study) -> Iterator[Table]:
         columns = _names(study, rows) | {name: _texts(rows[name]) for name in ("parameter", "best", "worst")}
         columns["ERT, worst over best"] = estimate_cells(rows, "ratio", display.ratio)
         columns["p"] = _numbers(rows["p_value"], display.p_value)
-        columns["cut at"] = _cutoffs(rows["cutoff"], "evaluations")
         caption = "In evaluations, corrected for every pair of values. The CSV has a row for each value."
         caption += _shown(rows, effects)
         values = parameter_values(study)
@@ -137,7 +142,6 @@ def tuning(study: Study) -> Iterator[Table]:
     if not best.empty:
         rows = best.groupby("ranking").head(max(2, MOST_ROWS // len(set(best["ranking"]))))
         columns = _names(study, rows) | {
-            "cut at": _cutoffs(rows["cutoff"], "evaluations"),
             "ERT, evaluations": estimate_cells(rows, "ert"),
             "ERT over the best": estimate_cells(rows, "ratio", display.ratio),
             "verdict": _texts(rows["verdict"]),
@@ -183,8 +187,6 @@ def failures(table: pd.DataFrame | None) -> Section:
             (heading, f"n={first['n']}, seed={first['seed']}, {settings}\n\n{str(first['traceback'])[-10_000:]}")
         )
     text = f"{display.count(len(table), 'run')} failed, with {display.count(len(groups), 'distinct error')}."
-    return Section(
-        "Failures",
-        paragraphs=[text + f" The {MOST_ERRORS} commonest follow." * (len(groups) > MOST_ERRORS)],
-        listings=listings,
-    )
+    if len(groups) > MOST_ERRORS:
+        text += f" The {MOST_ERRORS} commonest follow."
+    return Section("Failures", paragraphs=[text], listings=listings)

@@ -12,7 +12,6 @@ from ..figures.lines import add_legend, colours_of, extent, scale
 from ..figures.style import MUTED, WIDTH, fit, new_figure
 from ..statistics.effects import parameter_effects, parameter_values
 from ..statistics.focus import tuning_sizes
-from . import wording
 from .document import Picture, slug
 from .gallery import panel_grid
 
@@ -66,9 +65,8 @@ def _curves(study: Study, swept: dict[str, list[str]]) -> Iterator[Picture]:
         "ERT at each value, pooled over the settings of any other parameters; lower is better, and flat means no "
         "effect. Bands and bars are 95% intervals, and an open triangle is a lower bound."
     )
-    if cutoffs := dict.fromkeys(map(display.number, sorted(set(values["cutoff"]) - {np.inf}))):
-        caption += f" Runs are cut at {display.listing(cutoffs)} evaluations; the table says where."
-    caption += f" These are {len(tables)} of {len(found)} parameters." * (len(tables) < len(found))
+    if len(tables) < len(found):
+        caption += f" These are {len(tables)} of {len(found)} parameters."
     yield Picture.of("parameters", f"Parameters of {display.listing(curves)}", caption, figure)
 
 
@@ -84,9 +82,9 @@ def _heatmap(study: Study, name: str, n: int, swept: list[str], stem: str) -> It
         return
     figure = new_figure(np.clip(1.1 + 0.36 * rows, 2.3, 4.4), np.clip(2.2 + 0.6 * columns, 4.6, WIDTH))
     parameters.draw_heatmap(figure.add_subplot(), table, x, y)
+    pooled = ", pooled over the others" if len(swept) > 2 else ""
     caption = (
-        "ERT over the two parameters that matter most" + ", pooled over the others" * (len(swept) > 2) + f", "
-        f"{wording.cut_at(table['cutoff'].iloc[0], 'evaluations')}; lighter is better. The best cell is framed, bold "
-        "ones cannot be told from it, and a grey one has no success."
+        f"ERT over the two parameters that matter most{pooled}; lighter is better. The best cell is framed, bold ones "
+        "cannot be told from it, and a grey one has no success."
     )
     yield Picture.of(stem, f"Two parameters of {name}", caption, figure)

@@ -1,19 +1,24 @@
-"""Compare samples that share seeds."""
+"""Compare samples: by their expected running times, and by which is usually faster."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
-from ..data.groups import blocks
-from ..data.samples import Sample, dot, stack
-from .estimates import ALPHA, Estimate, Totals, ert_interval, ert_ratio, wilson
+from ..data.samples import Sample
+from ..data.totals import Numbers, Totals
+from .ert_bounds import ert_bound
+from .estimates import ALPHA, Estimate, ert_interval, normal_score, wilson
 
 LEADER, BEHIND, UNCLEAR, UNSOLVED = "leader", "behind", "no clear difference", "nothing solved"
 STANDINGS = ["rank", "runs", "success_rate", "ert", "ert_low", "ert_high", "ratio", "ratio_low", "ratio_high"]
 STANDINGS += ["p_value", "verdict"]
-DECISIVE_SCORE = 8  # a normal score that no correction overturns, and that need not be refined
+SCORES = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0)
+"""The widths of interval, in standard errors, between which a p-value is interpolated."""
+FEWEST_RUNS = 10
+"""Below this many runs of either sample, neither is called usually faster."""
 
 
 def pairs(count: int) -> int:
@@ -21,99 +26,73 @@ def pairs(count: int) -> int:
     return max(count * (count - 1) // 2, 1)
 
 
-def common_cutoff(samples: Sequence[Sample]) -> float:
-    """The effort to which all of the samples were observed."""
-    return min(sample.observed for sample in samples)
+@np.errstate(all="ignore")
+def _least_ratio(first: Totals, second: Totals, score: Numbers) -> Numbers:
+    """The lower end of the first ERT over the second: their opposite log half-widths are added in quadrature."""
+    low, high = ert_bound(first, score, upper=False), ert_bound(second, score, upper=True)
+    half_width = np.hypot(np.log(first.ert / low), np.log(high / second.ert))
+    combined = np.divide(first.ert, second.ert) * np.exp(-half_width)
+    return np.nan_to_num(np.where(np.isfinite(half_width), combined, low / high), nan=0.0, posinf=np.inf)
 
 
-def _influence(runs: Sample, totals: Totals) -> np.ndarray:
-    """For some runs of a sample with these totals, each one's share of the error in log ERT."""
-    return runs.effort / totals.effort - runs.solved / totals.solved
+@np.errstate(all="ignore")
+def ratios(totals: Totals, reference: Totals, tests: int) -> tuple[Estimate, np.ndarray]:
+    """Each of some stacked ERTs over the reference's, and the two-sided p-value of their being equal.
 
-
-def _covariance(first: Sample, second: Sample) -> float:
-    """Of two samples' log ERTs, from the seeds that they share."""
-    if not all(totals.solved and totals.effort for totals in (first.totals, second.totals)):
-        return 0.0
-    here, there = first.shared(second)
-    ours, theirs, size = first.take(here), second.take(there), max(len(first), len(second), 2)
-    products = (
-        dot(_influence(ours.take(rows), first.totals), _influence(theirs.take(rows), second.totals))
-        for rows in blocks(len(ours))
-    )
-    return sum(products) * size / (size - 1)
-
-
-def model_ratios(samples: Sequence[Sample], reference: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
-    """Each sample's ERT over the reference's, and the F test's p-value, both corrected for `tests`."""
-    covariances = np.array([_covariance(sample, reference) for sample in samples])
-    return ert_ratio(stack(samples), reference.totals, covariances, tests)
-
-
-def _paired(first: Sample, second: Sample) -> tuple[Sample, Sample]:
-    """Equally many runs of each: those on shared seeds, and then the rest in order, which are independent anyway."""
-    shared, size = first.shared(second), min(len(first), len(second))
-
-    def take(sample: Sample, rows: slice | np.ndarray) -> Sample:
-        if isinstance(rows, slice):
-            return sample if len(sample) == size else sample.take(rows)
-        return sample.take(np.concatenate([rows, np.delete(np.arange(len(sample)), rows)])[:size])
-
-    return take(first, shared[0]), take(second, shared[1])
-
-
-def _flip_score(differences: np.ndarray) -> float:
-    """How unlikely so large a sum is if each difference could as well have had the other sign, as a normal score.
-
-    This is the saddlepoint approximation to the permutation test. Newton's steps approach it from below.
+    Both are corrected for `tests` comparisons. The p-value is the alpha at which the interval would just reach 1.
     """
-    total, squares = differences.sum(), np.square(differences)
-    if total <= 0:
-        return 0.0
-    tilt = total / squares.sum()
-    score = np.sqrt(tilt * total)
-    for _ in range(30):
-        if score > DECISIVE_SCORE or tilt**2 * squares.max() < 0.05:
-            break
-        tilted = tilt * differences
-        cumulant = np.sum(np.logaddexp(tilted, -tilted) - np.log(2))
-        score, slopes = np.sqrt(2 * max(tilt * total - cumulant, 0)), np.tanh(tilted)
-        gap, curvature = total - dot(differences, slopes), dot(squares, 1 - slopes**2)
-        if curvature <= 0 or gap**2 < 1e-3 * curvature:
-            break
-        tilt += gap / curvature
-    return float(score)
+    score = normal_score(ALPHA / tests)
+    scores = np.unique([*SCORES, score])[:, np.newaxis]
+    lows, inverse_highs = _least_ratio(totals, reference, scores), _least_ratio(reference, totals, scores)
+    row = scores.ravel().searchsorted(score)
+    ratio = Estimate(np.divide(totals.ert, reference.ert), lows[row], 1 / inverse_highs[row])
+
+    margins = np.log(np.maximum(lows, inverse_highs)).clip(-100, 100)  # positive while the interval leaves out 1
+    reached = [np.interp(0, -margin, scores.ravel()) for margin in np.minimum.accumulate(margins).T]
+    p_value = np.minimum(2 * tests * special.ndtr(-np.array(reached)), 1.0)
+    return ratio, np.where(margins[row] > 0, np.minimum(p_value, np.nextafter(ALPHA, 0)), np.maximum(p_value, ALPHA))
 
 
-def _permutation_p_value(slower: Sample, faster: Sample) -> float:
-    """Two-sided, for exchanging the two runs of each seed."""
-    slower, faster = _paired(slower, faster)
-    solved = slower.totals.solved + faster.totals.solved
-    if not solved:
-        return 1.0
-    pooled_ert = (slower.totals.effort + faster.totals.effort) / solved
-    differences = slower.effort - faster.effort - pooled_ert * np.subtract(slower.solved, faster.solved, dtype=float)
-    return 2 * special.ndtr(-_flip_score(differences))
+def standings(totals: Totals) -> tuple[int, dict[str, Any]]:
+    """Of stacked totals: the place of the least ERT, and columns that compare each sample with that leader.
 
-
-def ratios(samples: Sequence[Sample], leader: Sample, tests: int) -> tuple[Estimate, np.ndarray]:
-    """As `model_ratios`, for samples with no lower ERT than the leader's, but a permutation test must agree.
-
-    Where long runs are rare, a sample that happened to draw none looks both fast and precise, and the F test believes
-    it. The permutation test does not. Where it finds no difference, the interval is widened to reach 1.
+    A sample with no success has no rank. The leader's interval is widened for the rivals that could have led instead.
     """
-    ratio, p_value = model_ratios(samples, leader, tests)
-    for place in np.flatnonzero(p_value < 1).tolist():
-        p_value[place] = np.clip(tests * _permutation_p_value(samples[place], leader), p_value[place], 1)
-    return ratio._replace(low=np.where(p_value < ALPHA, ratio.low, np.minimum(ratio.low, 1))), p_value
+    ert = ert_interval(totals)
+    leader = int(np.lexsort((-totals.runs, ert.value))[0])
+    ratio, p_value = ratios(totals, totals.take(leader), pairs(len(totals.runs)))
+    verdict = np.where(p_value < ALPHA, BEHIND, UNCLEAR).astype(object)
+    verdict[leader], p_value[leader] = LEADER, np.nan
+    for end in ratio:
+        end[leader] = 1.0
+    if not totals.solved.any():
+        verdict[:], p_value[:] = UNSOLVED, np.nan
+        ratio = Estimate(*np.full((3, len(verdict)), np.nan))
+    elif (contenders := np.count_nonzero(verdict != BEHIND)) > 1:
+        _, ert.low[leader], ert.high[leader] = ert_interval(totals.take(leader), ALPHA / contenders)
+    return leader, {
+        "rank": pd.Series(ert.value).where(totals.solved > 0).rank(method="min").astype("Int64").array,
+        "runs": totals.runs.astype(np.int64),
+        "success_rate": totals.solved / totals.runs,
+        **ert.columns("ert"),
+        **ratio.columns("ratio"),
+        "p_value": p_value,
+        "verdict": verdict,
+    }
+
+
+def _at_equal_effort(first: Sample, second: Sample) -> tuple[np.ndarray, np.ndarray]:
+    """Each run's effort to a solution, as far as both samples were observed."""
+    within = min(first.observed, second.observed)
+    return first.to_solve(within), second.to_solve(within)
 
 
 class Duels(NamedTuple):
     """On how many shared seeds each of some samples needed less effort than its rival, and on how many more."""
 
-    wins: Any
-    losses: Any
-    seeds: Any
+    wins: Numbers
+    losses: Numbers
+    seeds: Numbers
 
     def probability(self, tests: int) -> Estimate:
         """The chance of a win, with ties counting half."""
@@ -126,36 +105,42 @@ class Duels(NamedTuple):
 
 
 def duels(samples: Sequence[Sample], rival: Sample) -> Duels:
-    """Two unsolved runs tie, whatever they spent."""
-    rival_efforts = rival.to_solve() if samples else np.zeros(0)
+    """A seed that neither solved within the effort to which both were observed is a tie."""
     counts = []
     for sample in samples:
-        here, there = sample.shared(rival)
-        ours, theirs = sample.to_solve()[here], rival_efforts[there]
-        counts.append((np.count_nonzero(ours < theirs), np.count_nonzero(ours > theirs), len(ours)))
+        ours, theirs = _at_equal_effort(sample, rival)
+        if not (sample.exact or rival.exact):  # a deterministic solver's one run stands for every seed
+            here, there = shared_seeds(sample, rival)
+            ours, theirs = ours[here], theirs[there]
+        wins = ours < theirs
+        counts.append((np.count_nonzero(wins), np.count_nonzero(ours > theirs), len(wins)))
     return Duels(*np.array(counts, dtype=np.int64).reshape(-1, 3).T)
 
 
-def standings(samples: Sequence[Sample]) -> tuple[int, dict[str, Any]]:
-    """The place of the sample with the least ERT, and columns that compare every sample with it."""
-    totals = stack(samples)
-    ert = ert_interval(totals)
-    order = np.lexsort((-totals.runs, ert.value))
-    leader = int(order[0])
-    others = [sample for place, sample in enumerate(samples) if place != leader]
-    ratio, p_value = ratios(others, samples[leader], pairs(len(samples)))
-    ratio, p_value = Estimate(*np.insert(ratio, leader, 1.0, axis=1)), np.insert(p_value, leader, np.nan)
-    verdict = np.where(p_value < ALPHA, BEHIND, UNCLEAR).astype(object)
-    verdict[leader] = LEADER
-    if not totals.solved.any():
-        verdict[:], p_value[:] = UNSOLVED, np.nan
-        ratio = Estimate(*np.full((3, len(samples)), np.nan))
-    return leader, {
-        "rank": np.argsort(order) + 1,
-        "runs": totals.runs.astype(np.int64),
-        "success_rate": totals.solved / totals.runs,
-        **ert.columns("ert"),
-        **ratio.columns("ratio"),
-        "p_value": p_value,
-        "verdict": verdict,
-    }
+def shared_seeds(first: Sample, second: Sample) -> tuple[slice | np.ndarray, slice | np.ndarray]:
+    """Where the seeds that both samples have stand in each."""
+    size = min(len(first), len(second))
+    if np.array_equal(first.seed[:size], second.seed[:size]):
+        return slice(size), slice(size)
+    _, here, there = np.intersect1d(first.seed, second.seed, assume_unique=True, return_indices=True)
+    return here, there
+
+
+def usually_faster(first: Sample, second: Sample, tests: int) -> bool:
+    """Whether a run of the first is clearly likelier than not to beat a run of the second.
+
+    This is Brunner and Munzel's rank test, on all runs of both. In time, a win by less than the drift does not count.
+    """
+    if any(len(sample) < FEWEST_RUNS and not sample.exact for sample in (first, second)):
+        return False
+    ours, theirs = map(np.sort, _at_equal_effort(first, second))
+    ours *= np.exp(np.hypot(first.drift, second.drift))
+    beaten = 1 - _share_below(theirs, ours), _share_below(ours, theirs)
+    variance = sum(shares.var(ddof=1) / len(shares) for shares in beaten if len(shares) > 1)
+    freedom = min((len(shares) - 1 for shares in beaten if len(shares) > 1), default=1)
+    return bool(beaten[0].mean() - 0.5 > -special.stdtrit(freedom, ALPHA / tests / 2) * np.sqrt(variance))
+
+
+def _share_below(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each of `values`, the share of `ordered` that is less, with ties counting half."""
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / (2 * len(ordered))

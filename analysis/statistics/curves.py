@@ -20,13 +20,14 @@ def solved_within(
     study, efforts = Study.of(runs), np.atleast_1d(np.asarray(effort, float))
     indices = study.select(configs)
     samples = study.samples(unit)
-    solved = np.empty((len(indices), len(efforts)))
+    found = np.empty((3, len(indices), len(efforts)))
     for row, index in enumerate(indices):
-        sample = samples[index]
-        counts = np.searchsorted(sample.successes(), efforts, side="right")
-        solved[row] = np.where(efforts <= sample.observed, counts, np.nan)
+        curve = samples[index].curve()
+        share = np.append(0.0, curve.shares)[curve.efforts.searchsorted(efforts, side="right")]
+        share = np.where(efforts <= curve.observed, share, np.nan)
+        found[:, row] = wilson(share * curve.runs, curve.runs).exact_where(study.exact[index])
     rows = np.repeat(np.array(indices, int), len(efforts))
-    shares = wilson(solved.ravel(), samples.sizes[rows]).columns("share")
+    shares = Estimate(*found.reshape(3, -1)).columns("share")
     return pd.DataFrame(study.describe(rows) | {unit: np.tile(efforts, len(indices))} | shares)
 
 

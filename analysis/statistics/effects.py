@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,9 +12,11 @@ from .. import display
 from ..data.samples import Sample
 from ..data.series import value_order
 from ..data.study import Study, gather, statistic
-from .compare import STANDINGS, UNSOLVED, common_cutoff, standings
+from ..data.totals import Totals
+from .compare import STANDINGS, UNSOLVED, standings
+from .ranking import source_columns
 
-_PLACE = ["solver", "label", "n", "unit", "machine", "parameter", "cutoff"]
+_PLACE = ["solver", "label", "n", "unit", "machine", "release", "parameter"]
 
 
 class SettingsGrid(NamedTuple):
@@ -29,8 +32,11 @@ class SettingsGrid(NamedTuple):
         return [key for key in self.cells[0][0] if len({settings[key] for settings, _ in self.cells}) > 1]
 
     def split(self, keys: Sequence[str]) -> dict[tuple[Any, ...], list[int]]:
-        """The configurations at each combination of `keys`, balanced: only those settings of the other parameters
-        that were run with the fullest set of combinations."""
+        """The configurations at each combination of values of `keys`.
+
+        So that a missing cell cannot pass for an effect, only those settings of the other parameters are used that
+        were run with every combination.
+        """
         by_others = defaultdict(dict)
         for settings, index in self.cells:
             others = tuple(value for key, value in settings.items() if key not in keys)
@@ -46,7 +52,7 @@ def grids(study: Study, unit: str) -> Iterator[SettingsGrid]:
     for series in study.series:
         for member in series.members:
             settings[study.index[member.config]].append(dict(series.settings))
-    for indices in study.rivals(unit, within_solver=True, every_budget=True):
+    for indices in study.rivals(unit, within_solver=True):
         if len(indices) > 1:
             series, n = study.homes[indices[0]], study.configurations[indices[0]].n
             yield SettingsGrid(
@@ -54,37 +60,37 @@ def grids(study: Study, unit: str) -> Iterator[SettingsGrid]:
             )
 
 
-def _mixture(samples: Sequence[Sample], cutoff: float) -> Sample:
-    """The mean of the samples on each seed that all have, so that a seed stays one observation."""
-    common = samples[0]
-    for sample in samples[1:]:
-        common = common.take(common.shared(sample)[0])
-    effort, solved = np.zeros(len(common)), np.zeros(len(common))
-    for sample in samples:
-        part = sample.take(sample.shared(common)[0]).cut(cutoff)
-        effort += part.effort
-        solved += part.solved
-    return Sample(common.seed, effort / len(samples), solved / len(samples), cutoff)
+def _mixture(samples: Sequence[Sample]) -> Totals:
+    """The totals of drawing one of the samples at random for each run, whatever their numbers of seeds.
+
+    Runs on one seed may be alike, so a seed stays one observation: the weighted sum of the samples that have it.
+    """
+    if len(samples) == 1:
+        return samples[0].totals
+    weights = 1 / np.array([len(sample) for sample in samples])
+    weights /= weights.sum()
+    _, places = np.unique(np.concatenate([sample.seed for sample in samples]), return_inverse=True)
+    run_weights = np.repeat(weights, [len(sample) for sample in samples])
+    effort = np.bincount(places, run_weights * np.concatenate([sample.effort for sample in samples]))
+    solved = np.bincount(places, run_weights * np.concatenate([sample.solved for sample in samples]))
+    totals = Totals.of(effort, solved, weights @ [sample.bound for sample in samples])
+    return replace(totals, exact=all(each.exact for each in samples), drift=max(each.drift for each in samples))
 
 
 def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: str) -> pd.DataFrame:
     """A row for each combination of values of `keys`, with the other parameters drawn evenly from their settings."""
-    # Cutting every run alike would erase the very difference that a swept budget makes.
-    own_budgets = any(key in display.BUDGETS for key in keys)
-    if not own_budgets:
-        furthest = set(study.furthest(unit))
-        grid = grid._replace(cells=[cell for cell in grid.cells if cell[1] in furthest])
     split, samples = grid.split(keys), study.samples(unit)
-    cutoff = np.inf if own_budgets else common_cutoff([samples[index] for _, index in grid.cells])
-    mixtures = {values: _mixture([samples[index] for index in indices], cutoff) for values, indices in split.items()}
-    mixtures = {values: mixture for values, mixture in mixtures.items() if len(mixture)}
-    if len(mixtures) < 2:
+    if len(split) < 2:
         return pd.DataFrame()
-    machine = study.machines[grid.cells[0][1]] if unit == "seconds" else None
-    place = dict(zip(_PLACE, (grid.solver, grid.name, grid.n, unit, machine, ", ".join(keys), cutoff), strict=True))
-    values = pd.Series([values if len(keys) > 1 else values[0] for values in mixtures], dtype=object)
-    found = {"value": values, "settings": [len(split[values]) for values in mixtures]}
-    return pd.DataFrame(place | found | standings(list(mixtures.values()))[1])
+    mixtures = Totals.stack([_mixture([samples[index] for index in indices]) for indices in split.values()])
+    columns = {"solver": grid.solver, "label": grid.name, "n": grid.n, "unit": unit, "parameter": ", ".join(keys)}
+    columns |= source_columns(study, grid.cells[0][1], unit)
+    columns["value"] = pd.Series([values if len(keys) > 1 else values[0] for values in split], dtype=object)
+    columns["settings"] = [len(indices) for indices in split.values()]
+    columns |= standings(mixtures)[1]
+    shares = samples.totals.solved / np.maximum(samples.sizes, 1)
+    columns["success_rate"] = [shares[indices].mean() for indices in split.values()]
+    return pd.DataFrame(columns)
 
 
 @statistic
@@ -105,8 +111,10 @@ def parameter_effects(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     Within a solver and n, the parameter whose effect is surely largest comes first.
     """
     rows = []
-    for _, group in parameter_values(study, unit).groupby(["label", "n", "parameter", "machine"], dropna=False):
-        ordered = group.sort_values("rank")
+    for _, group in parameter_values(study, unit).groupby(
+        ["label", "n", "parameter", "machine", "release"], dropna=False
+    ):
+        ordered = group.sort_values(["ert", "ert_low"])
         best, worst = ordered.iloc[0], ordered.iloc[-1]
         if best["verdict"] != UNSOLVED:
             names = {"best": display.value(best["value"]), "worst": display.value(worst["value"])}

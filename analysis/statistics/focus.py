@@ -8,6 +8,8 @@ import pandas as pd
 
 from ..data.series import Series
 from ..data.study import Study
+from ..data.timing import Source
+from .contest import deciding_units
 from .ranking import rank
 
 MOST_LINES = 8
@@ -21,10 +23,9 @@ def featured(study: Study) -> list[Series]:
     per_solver = Counter(each.solver for each in series)
     if len(series) <= MOST_LINES and max(per_solver.values(), default=0) <= MOST_LINES_OF_A_SOLVER:
         return series
-    ranking = rank(study)
-    merit = dict(
-        zip(ranking["config"], 1 - (ranking["rank"] - 1) / ranking.groupby("n")["n"].transform("size"), strict=True)
-    )
+    ranking = rank(study, deciding_units(study)[0])
+    rankings = ranking.groupby("ranking")
+    merit = dict(zip(ranking["config"], 1 - rankings.cumcount() / rankings["n"].transform("size"), strict=True))
     by_merit = sorted(series, key=lambda each: -sum(merit.get(member.config, 0) for member in each.members))
     quota, taken, chosen = max(1, 4 // len({each.name for each in series})), Counter(), []
     for each in by_merit:
@@ -51,23 +52,24 @@ def focus_size(study: Study) -> int:
 def tuning_sizes(study: Study) -> dict[str, int]:
     """For each solver with several settings, the largest n at which most of them had a success."""
     solved, merits = study.samples("evaluations").totals.solved, defaultdict(list)
-    for indices in study.rivals("evaluations", within_solver=True, every_budget=True):
+    for indices in study.rivals("evaluations", within_solver=True):
         if len(indices) > 1 and (share := np.mean(solved[indices] > 0)):
             merits[study.homes[indices[0]].name].append((min(share, 0.75), study.configurations[indices[0]].n))
     return {name: max(found)[1] for name, found in merits.items()}
 
 
-def main_machine(study: Study) -> str:
-    return Counter(study.machines[index] for index in study.active).most_common(1)[0][0]
+def main_source(study: Study) -> Source:
+    """The machine and release that timed the most configurations."""
+    return Counter(study.timing.sources[index] for index in study.active).most_common(1)[0][0]
 
 
 def ranking_at(study: Study, n: int, unit: str) -> pd.DataFrame:
-    """The ranking at n; of several, the one with the most configurations."""
+    """The ranking at n; of several, the one with the most configurations. It is empty if none there can be ranked."""
+    if n not in study.sizes:
+        raise ValueError(f"there are no runs at n = {n}; the sizes are {', '.join(map(str, study.sizes))}")
     ranking = rank(study, unit)
     ranking = ranking.loc[ranking["n"] == n]
-    if ranking.empty:
-        raise ValueError(f"there are no runs at n = {n}; the sizes are {', '.join(map(str, study.sizes))}")
-    return ranking.loc[ranking["ranking"] == ranking["ranking"].mode().iloc[0]]
+    return ranking.loc[ranking["ranking"].isin(ranking["ranking"].mode().head(1))]
 
 
 def solver_names(study: Study, table: pd.DataFrame) -> pd.Series:
@@ -78,7 +80,7 @@ def solver_names(study: Study, table: pd.DataFrame) -> pd.Series:
 def contenders(study: Study, ranking: pd.DataFrame, most: int = MOST_ROWS) -> pd.DataFrame:
     """At most `most` rows of a ranking: each solver's best, then each one's second, and so on."""
     turn = ranking.groupby(solver_names(study, ranking)).cumcount()
-    return ranking.loc[turn.sort_values(kind="stable").index[:most]].sort_values("rank")
+    return ranking.loc[ranking.index.isin(turn.sort_values(kind="stable").index[:most])]
 
 
 def spread_out(values: Iterable[int], most: int) -> list[int]:

@@ -1,61 +1,62 @@
-"""How expected running time grows with the board size."""
+"""How expected running time grows with n."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from .. import display
 from ..data.study import Study, statistic
-from .estimates import ALPHA, Estimate, Totals, ert_interval
+from ..data.totals import Totals
+from .estimates import ALPHA, Estimate, ert_interval, log_combination
 
 POWER, EXPONENTIAL, UNDECIDED = "power law", "exponential", "cannot tell"
 LEAST_SIZES = 3
+MOST_UNEXPLAINED = 0.03
+"""The share of the variance of log ERT that a law may leave unexplained, and still be said to fit."""
 COLUMNS = ["solver", "label", "unit", "budget", "fitted_n", "unsolved_n", "unusable_n", "exponent", "exponent_low"]
 COLUMNS += ["exponent_high", "factor", "factor_low", "factor_high", "better", "fits"]
 
 
 class _Line(NamedTuple):
     slope: Estimate
-    misfit: float  # chi-squared
+    direction: np.ndarray
+    """The fitted sizes' x, less its mean, as a vector of length 1."""
     fits: bool
-    doubt: float  # the squared number of standard errors that makes a difference clear
 
 
-def _fit_line(x: np.ndarray, totals: Totals, usable: np.ndarray) -> _Line:
-    """Weighted least squares of log ERT on x. Where the points scatter more than their errors explain, the scatter
-    sets the interval."""
-    shape, scale = totals.take(usable).gamma()
-    y, error = np.log(scale) - special.digamma(shape), np.sqrt(special.polygamma(1, shape))
-    (slope, intercept), covariance = np.polyfit(x[usable], y, 1, w=1 / error, cov="unscaled")
-    misfit, freedom = np.sum(((y - slope * x[usable] - intercept) / error) ** 2), len(y) - 2
+def _fit_line(x: np.ndarray, ert: Estimate) -> _Line:
+    """Least squares of log ERT on x, over the sizes with a success.
 
-    # A size that nothing solved still bounds ERT from below, and counts against a line that passes under that bound.
-    unsolved = totals.solved == 0
-    predicted = slope * x[unsolved] + intercept
-    under = predicted < np.log(np.maximum(ert_interval(totals).low[unsolved], 1e-300))
-    misfit += 2 * np.sum(totals.effort[unsolved][under] / np.exp(predicted[under]))
-
-    fits = bool(special.chdtrc(freedom + under.sum(), misfit) >= ALPHA)
-    if fits:
-        doubt = special.stdtrit(np.sum(totals.freedom[usable]), ALPHA / 2) ** 2
-    else:
-        doubt = special.stdtrit(freedom, ALPHA / 2) ** 2 * misfit / freedom
-    half = np.sqrt(doubt * covariance[0, 0])
-    return _Line(Estimate(slope, slope - half, slope + half), misfit, fits, doubt)
+    All sizes weigh the same, so that what is estimated does not depend on how many seeds each had.
+    """
+    solved = np.isfinite(ert.value)
+    centred, logs = x - x[solved].mean(), np.log(ert.value[solved])
+    length = np.linalg.norm(centred[solved])
+    slope = log_combination(centred[solved] / length**2, Estimate(*(ends[solved] for ends in ert)))
+    line = logs.mean() + slope.value * centred
+    close = np.sum((logs - line[solved]) ** 2) <= MOST_UNEXPLAINED * np.sum((logs - logs.mean()) ** 2)
+    # A size that nothing solved still bounds ERT from below, and the line must not pass under that bound.
+    above_bounds = np.all(np.exp(line[~solved]) >= ert.low[~solved])
+    return _Line(slope, centred[solved] / length, bool(close and above_bounds))
 
 
 @np.errstate(over="ignore")
-def _compare_laws(sizes: np.ndarray, totals: Totals, usable: np.ndarray) -> dict[str, Any]:
-    if usable.sum() < LEAST_SIZES:
+def _compare_laws(sizes: np.ndarray, totals: Totals) -> dict[str, Any]:
+    solved = totals.solved > 0
+    if solved.sum() < LEAST_SIZES:
         return {"better": UNDECIDED, "fits": False}
-    power, exponential = _fit_line(np.log(sizes), totals, usable), _fit_line(sizes * 1.0, totals, usable)
-    closer, name = (power, POWER) if power.misfit < exponential.misfit else (exponential, EXPONENTIAL)
+    ert = ert_interval(totals)
+    power, exponential = _fit_line(np.log(sizes), ert), _fit_line(sizes * 1.0, ert)
+    # If ERT grows, this contrast is positive just when the power law leaves the smaller sum of squares.
+    joint = ert_interval(totals.take(solved), ALPHA / 2)
+    contrast = log_combination(power.direction - exponential.direction, joint)
+    closer, name = (power, POWER) if contrast.value * power.slope.value >= 0 else (exponential, EXPONENTIAL)
+    is_clear = closer.fits and closer.slope.low > 0 and (contrast.low > 0 or contrast.high < 0)
     return {
         **power.slope.columns("exponent"),
         **Estimate(*np.exp(exponential.slope)).columns("factor"),
-        "better": name if abs(power.misfit - exponential.misfit) > closer.doubt else UNDECIDED,
+        "better": name if is_clear else UNDECIDED,
         "fits": closer.fits,
     }
 
@@ -64,21 +65,22 @@ def _compare_laws(sizes: np.ndarray, totals: Totals, usable: np.ndarray) -> dict
 def fit_growth(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     """For each setting that was run at three or more sizes: ERT as n ** `exponent` against `factor` ** n.
 
-    `better` names the law that is clearly closer, and `fits` says whether the closer one explains the data within their
-    sampling error. Sizes outside the fit are listed: `unsolved_n` had no success; `unusable_n` had a single run or no
-    effort, or (in seconds) another machine. n = 1 is no search, and is unusable too.
+    `fits` says whether the closer law describes the data. `better` names it only if it fits, ERT clearly grows, and it
+    is clearly the closer. Sizes outside the fit are listed: `unsolved_n` had no success; `unusable_n` had a single run
+    or no effort, or (in seconds) another machine or release. n = 1 is no search, and is unusable too.
     """
     everything, rows = study.samples(unit).totals, []
     for series in study.series:
-        indices = study.members(series)
+        indices = [index for index in study.members(series) if study.is_ranked(index, unit)]
         if len(indices) < LEAST_SIZES:
             continue
         sizes = np.array([study.configurations[index].n for index in indices])
         totals = everything.take(indices)
-        machines = [study.machines[index] if unit == "seconds" else "" for index in indices]
-        comparable = (np.array(machines) == max(machines, key=machines.count)) & (sizes > 1)
+        sources = [study.timing.sources[index] if unit == "seconds" else None for index in indices]
+        main_source = max(sources, key=sources.count)
+        comparable = np.array([source == main_source for source in sources]) & (sizes > 1)
         unsolved = comparable & (totals.solved == 0)
-        usable = comparable & ~unsolved & (totals.runs > 1) & (totals.effort > 0)
+        usable = comparable & ~unsolved & ((totals.runs > 1) | totals.exact) & (totals.effort > 0)
         rows.append(
             {
                 "solver": series.solver,
@@ -88,7 +90,7 @@ def fit_growth(study: Study, unit: str = "evaluations") -> pd.DataFrame:
                 "fitted_n": sizes[usable].tolist(),
                 "unsolved_n": sizes[unsolved].tolist(),
                 "unusable_n": sizes[~usable & ~unsolved].tolist(),
-                **_compare_laws(sizes[comparable], totals.take(comparable), usable[comparable]),
+                **_compare_laws(sizes[usable | unsolved], totals.take(usable | unsolved)),
             }
         )
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -5,7 +5,8 @@ import pandas as pd
 
 from ..data.samples import Sample
 from ..data.study import IDENTITY, Study, statistic
-from .compare import model_ratios
+from ..data.totals import Totals
+from .compare import ratios
 
 LEAST_SOLVED = 10  # a cutoff is a candidate only if this many of the choosing runs were solved within it
 CANDIDATES = 200
@@ -33,12 +34,12 @@ def restart_cutoffs(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     samples, indices, rows = study.samples(unit), [], []
     for index in study.active:
         choosing, judging = samples[index].take(slice(0, None, 2)), samples[index].take(slice(1, None, 2))
-        if choosing.totals.solved < LEAST_SOLVED:
+        if choosing.solved.sum() < LEAST_SOLVED or not study.is_ranked(index, unit):
             continue
         cutoff = _best_cutoff(choosing)
         restarted, found = judging.cut(cutoff), (1.0, 1.0, 1.0, 1.0)
         if cutoff < np.inf:
-            gain, p_value = model_ratios([judging], restarted, 1)
+            gain, p_value = ratios(Totals.stack([judging.totals]), restarted.totals, 1)
             found = (column[0] for column in (*gain, p_value))
         indices.append(index)
         rows.append((unit, cutoff, judging.totals.ert, restarted.totals.ert, *found))

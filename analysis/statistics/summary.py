@@ -1,13 +1,14 @@
-"""A row for each configuration, and what its reader must be told."""
+"""A row for each configuration."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .. import display, escape
-from ..data.study import FAILED, SOLVED, STATUSES, UNITS, Runs, Study, encode, statistic, waiting_rows
+from .. import display
+from ..data.study import SOLVED, STATUSES, UNITS, Study, statistic
 from .estimates import ert_interval, wilson
+from .quantiles import quantiles
 
 QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
 
@@ -25,7 +26,7 @@ def summarize(study: Study) -> pd.DataFrame:
         "version": [each.version for each in study.configurations],
         "n": described["n"],
     }
-    runs = np.diff(study.bounds)
+    runs = np.diff(study.edges)
     results: dict[str, Any] = {
         "label": described["label"],
         "budget": [display.budget(each.params) for each in study.configurations],
@@ -33,15 +34,21 @@ def summarize(study: Study) -> pd.DataFrame:
         **{status: study.count(code) for code, status in enumerate(STATUSES)},
         "waiting": study.waiting,
     }
-    results |= wilson(results[STATUSES[SOLVED]], runs).columns("success_rate")
+    results |= wilson(study.count(SOLVED), runs).exact_where(study.exact).columns("success_rate")
     for unit in UNITS:
         samples = study.samples(unit)
         results |= ert_interval(samples.totals).columns(f"ert_{unit}")
         for name, share in QUANTILES.items():
-            results |= samples.letter_values[share].columns(f"{name}_{unit}")
-        results |= samples.mean_solved().columns(f"mean_solved_{unit}")
-        results[f"observed_{unit}"] = samples.observed
-    results |= {"machine": study.machines, "timed_runs": study.samples("seconds").sizes}
+            results |= quantiles(study, unit)[share].columns(f"{name}_{unit}")
+        results |= ert_interval(samples.only_solved().totals).columns(f"mean_solved_{unit}")
+        results[f"observed_{unit}"] = np.array([samples[index].observed for index in range(len(samples))], float)
+    results |= {
+        "counts": [each.counts for each in study.configurations],
+        "machine": [source.machine for source in study.timing.sources],
+        "release": [source.release for source in study.timing.sources],
+        "clock": study.timing.clocks,
+        "timed_runs": study.timing.timed_runs,
+    }
     return pd.DataFrame(names | _parameters(study, taken={*names, *results}) | results)
 
 
@@ -62,43 +69,5 @@ def _parameters(study: Study, taken: set[str]) -> dict[str, Any]:
     return columns
 
 
-def notes(runs: Runs) -> list[str]:
-    """What a reader of the summary must be told, as plain sentences."""
-    frame = runs.runs if isinstance(runs, Study) else runs
-    if frame.empty:
-        return []
-    waits = waiting_rows(frame)
-    failed = (frame["status"] == STATUSES[FAILED]).to_numpy(bool) & ~waits
-    (codes, names), ended = encode(frame["machine"]), ~waits & ~failed
-    machines = sorted(escape.terminal(name) for code, name in enumerate(names) if (ended & (codes == code)).any())
-
-    sentences = []
-    if waiting := int(np.count_nonzero(waits)):
-        sentences.append(
-            f"{display.count(waiting, 'finished run')} {'waits' if waiting == 1 else 'wait'} behind a pending seed, "
-            "outside every statistic: short runs finish first, and would flatter the results."
-        )
-    if failures := int(np.count_nonzero(failed)):
-        sentences.append(
-            f"{display.count(failures, 'run')} failed, and {'counts' if failures == 1 else 'count'} as unsolved."
-        )
-    if len(machines) > 1:
-        sentences.append(
-            f"The runs come from {len(machines)} machines ({display.listing(machines, 4)}). Seconds are not pooled: "
-            "each configuration is timed by its runs on one of them, which the summary's machine column names."
-        )
-    return sentences
-
-
 def idle_notes(study: Study) -> list[str]:
-    """Why some configurations never searched, which their rows alone would show only as nothing solved."""
-    rows = summarize(study)
-    sentences = []
-    for status, unit, sentence in (
-        ("capped", "iterations", "The budget ran out before the first iteration of {}."),
-        ("stuck", "evaluations", "No board was costed by {}; only a board that goes through search.cost counts."),
-    ):
-        idle = rows.loc[(rows["solved"] == 0) & (rows[status] > 0) & (study.samples(unit).totals.effort == 0)]
-        if names := [f"{label} at n = {n:,}" for label, n in zip(idle["label"], idle["n"], strict=True)]:
-            sentences.append(sentence.format(display.listing(names, 4)))
-    return sentences
+    return []

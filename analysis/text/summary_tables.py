@@ -7,6 +7,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from .. import display, escape
+from ..data.timing import Source
 from .tables import format_table
 
 GAP = "  "
@@ -32,8 +33,7 @@ def format_summary(summary: pd.DataFrame, format: str) -> str:
     }
     columns = {"solver": summary["label"], "n": summary["n"], "runs": summary["runs"], **results}
     columns["budget"] = summary["budget"]
-    if len(set(summary["machine"])) > 1:
-        columns["machine"] = summary["machine"]
+    columns |= {name: summary[name] for name in Source._fields if len(set(summary[name])) > 1}
     return format_table(pd.DataFrame(columns), format, right=results)
 
 
@@ -61,10 +61,10 @@ def summary_table(summary: pd.DataFrame, width: int) -> Text:
     """
     if summary.empty:
         return Text("No runs yet.")
-    if len(set(summary["machine"])) > 1:
-        labels = [f"{label} on {machine}" for label, machine in zip(summary["label"], summary["machine"], strict=True)]
-    else:
-        labels = summary["label"].tolist()
+    labels = summary["label"].tolist()
+    for column, word in zip(Source._fields, ("on", "in release"), strict=True):
+        if len(set(summary[column])) > 1:
+            labels = [f"{label} {word} {name}" for label, name in zip(labels, summary[column], strict=True)]
     labels = [escape.terminal(label) for label in labels]
     shown = summary.filter(regex=r"^(n|runs|budget|success_rate|median_iterations|ert_.*)$")
     rows = [_cells(row) for row in shown.itertuples()]

@@ -9,7 +9,9 @@ import pandas as pd
 TEXT = ["config", "solver", "version", "machine", "params", "status"]
 
 
-def runs_of(needed, *, solver="a", n=8, cap=None, status=None, version="1", machine="cpu", seeds=None, **params):
+def runs_of(
+    needed, *, solver="a", n=8, cap=None, status=None, version="1", machine="cpu", seeds=None, traits=None, **params
+):
     """A configuration whose runs need `needed` evaluations, each of which takes an iteration and a microsecond."""
     needed = np.asarray(needed, float)
     evaluations = np.minimum(needed, cap or np.inf).astype(np.int64)
@@ -17,6 +19,7 @@ def runs_of(needed, *, solver="a", n=8, cap=None, status=None, version="1", mach
     text = json.dumps({"max_iterations": None, "max_evaluations": cap, "max_seconds": None} | params, sort_keys=True)
     return pd.DataFrame(
         {
+            "traits": json.dumps(traits or {}),
             "config": hashlib.sha256(ascii((solver, version, n, text)).encode()).hexdigest()[:12],
             "solver": solver,
             "version": version,
@@ -55,7 +58,7 @@ def traces_of(runs, seeds=20):
     return pd.DataFrame(rows, columns=["config", "seed", "iteration", "evaluations", "best_cost"])
 
 
-def three_solvers(seeds=200, sizes=(8, 12, 16, 20), cap=100_000):
+def three_solvers(seeds=600, sizes=(8, 12, 16, 20), cap=100_000):
     """`cubic` leads, `doubling` is exponential, and `tuned` depends on `size` (best at 4n) but not on `idle`."""
     rng = np.random.default_rng(1)
     frames = []
@@ -65,5 +68,6 @@ def three_solvers(seeds=200, sizes=(8, 12, 16, 20), cap=100_000):
         for size, factor in [(10, 8), (20, 4), (4 * n, 1)]:
             for idle in (0.1, 0.2):
                 needed = geometric(rng, factor * n**3, seeds)
-                frames.append(runs_of(needed, solver="tuned", n=n, cap=cap, size=size, idle=idle))
+                traits = {"multiples": [{"size": 4} if factor == 1 else {}]}
+                frames.append(runs_of(needed, solver="tuned", n=n, cap=cap, traits=traits, size=size, idle=idle))
     return together(*frames)

@@ -11,8 +11,11 @@ def sweep(sizes, **values):
     """The configurations of one block, where "4n" is a multiple of the size."""
     found = {}
     for n, chosen in product(sizes, product(*values.values())):
-        params = {k: int(v[:-1]) * n if str(v).endswith("n") else v for k, v in zip(values, chosen, strict=True)}
-        found[str((n, params))] = ConfigurationInfo(str((n, params)), "ga", "1", n, params)
+        asked = dict(zip(values, chosen, strict=True))
+        factors = {key: int(value[:-1]) for key, value in asked.items() if str(value).endswith("n")}
+        params = asked | {key: factor * n for key, factor in factors.items()}
+        configuration = ConfigurationInfo(str((n, params)), "ga", "1", n, params, {"multiples": []})
+        found.setdefault(configuration.config, configuration).traits["multiples"].append(factors)
     return list(found.values())
 
 
@@ -41,9 +44,9 @@ def test_proportional_defaults_make_one_unlabelled_series():
     assert series.settings == {"patience": Multiple(5), "rate": 0.5, "max_iterations": Multiple(100)}
 
 
-def test_a_setting_at_one_size_is_read_as_its_neighbours_are():
-    configurations = sweep([8, 10], patience=["5n"], rate=[0.1]) + sweep([8], patience=["5n"], rate=[0.2])
-    assert sizes_by_label(configurations) == {"ga (rate=0.1)": [8, 10], "ga (rate=0.2)": [8]}
+def test_constants_that_happen_to_be_proportional_are_not_taken_for_a_multiple():
+    configurations = sweep([8], population=[32]) + sweep([16], population=[64])
+    assert sizes_by_label(configurations) == {"ga (population=32)": [8], "ga (population=64)": [16]}
 
 
 VALUES = st.lists(st.sampled_from([0, 8, 16, 32, 64, "1n", "2n", "4n", None, "text"]), min_size=1, max_size=4)

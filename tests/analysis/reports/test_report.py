@@ -40,7 +40,6 @@ def page(tmp_path_factory):
         traces=traces_of(runs),
         failures=failures,
         missing=1200,
-        own_counts=["tuned"],
         notes=["An older version was left out."],
         commands=["queensweep run study.toml"],
         versions={"numpy": "2.4"},
@@ -56,7 +55,7 @@ def test_figures_and_tables_are_written_beside_the_page(page):
 
 def test_what_is_missing_comes_before_the_findings(page):
     top, rest = words(page).split("Findings", 1)
-    assert all(text in top for text in ("1,200 requested runs", "1 run failed", "own count", "older version"))
+    assert all(text in top for text in ("1,200 requested runs", "1 run failed", "older version"))
     assert all(text in rest for text in ("queensweep run study.toml", "numpy 2.4", "Traceback"))
 
 

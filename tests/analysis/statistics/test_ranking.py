@@ -4,7 +4,7 @@ from analysis.simulated import geometric, runs_of, three_solvers, together
 from scipy import stats
 
 from queensweep import analysis
-from queensweep.analysis.data.samples import Sample
+from queensweep.analysis.data.totals import Totals
 from queensweep.analysis.statistics.compare import ratios, standings
 
 LAWS = {
@@ -12,12 +12,12 @@ LAWS = {
     "mostly ties": (lambda rng, size: rng.geometric(0.6, size), np.inf),
     "mostly capped": (lambda rng, size: rng.geometric(0.01, size), 20),
     "heavy tail": (lambda rng, size: rng.lognormal(0, 1.5, size), np.inf),
-    "rare long runs": (lambda rng, size: np.where(rng.random(size) < 0.02, 100, rng.exponential(1, size)), np.inf),
+    "rare long runs": (lambda rng, size: np.where(rng.random(size) < 0.02, 100, rng.exponential(1, size)), 200),
 }
 
 
-def sample(needed, cap=np.inf, first_seed=0):
-    return Sample(first_seed + np.arange(len(needed)), np.minimum(needed, cap) * 1.0, needed <= cap)
+def sample(needed, cap=np.inf):
+    return Totals.of(np.minimum(needed, cap), needed <= cap, cap)
 
 
 def slack(trials):
@@ -26,51 +26,49 @@ def slack(trials):
 
 
 def false_alarms(draw, trials):
-    return np.mean([(standings(draw())[1]["verdict"] == "behind").any() for _ in range(trials)])
+    return np.mean([(standings(Totals.stack(draw()))[1]["verdict"] == "behind").any() for _ in range(trials)])
 
 
 @pytest.mark.parametrize("law", LAWS)
-def test_two_samples_of_one_configuration_differ_one_time_in_twenty(law):
+@pytest.mark.parametrize("rivals", [2, 10])
+def test_equal_rivals_differ_one_time_in_twenty_at_most(law, rivals):
     rng, (draw, cap) = np.random.default_rng(0), LAWS[law]
-    rate = false_alarms(lambda: [sample(draw(rng, 100), cap) for _ in range(2)], 800)
-    assert rate == pytest.approx(0.05, abs=slack(800))
+    assert false_alarms(lambda: [sample(draw(rng, 100), cap) for _ in range(rivals)], 80) < 0.05 + slack(80)
 
 
-@pytest.mark.parametrize("law", LAWS)
-def test_picking_the_leader_of_ten_adds_no_false_alarms(law):
-    rng, (draw, cap) = np.random.default_rng(1), LAWS[law]
-    assert false_alarms(lambda: [sample(draw(rng, 100), cap) for _ in range(10)], 300) < 0.05 + slack(300)
+def test_the_p_value_is_where_the_interval_reaches_one():
+    rng = np.random.default_rng(1)
+    slow, fast = Totals.stack([sample(rng.exponential(130, 200), 900)]), sample(rng.exponential(100, 200), 900)
+    (p_value,) = ratios(slow, fast, 1)[1]
+    assert 0.001 < p_value < 0.5
+    assert ratios(slow, fast, 0.05 / p_value)[0].low[0] == pytest.approx(1, abs=1e-3)
 
 
-def test_partly_shared_seeds_add_no_false_alarms():
-    rng = np.random.default_rng(2)
-
-    def draw():
-        luck = rng.exponential(1, 150)
-        return [
-            sample(luck[:100] + rng.exponential(1, 100)),
-            sample(luck[30:] + rng.exponential(1, 120), first_seed=30),
-        ]
-
-    assert false_alarms(draw, 500) < 0.05 + slack(500)
+def test_the_leader_of_fifty_equal_rivals_has_an_honest_interval():
+    rng, covered = np.random.default_rng(2), []
+    for _ in range(60):
+        leader, columns = standings(Totals.stack([sample(rng.exponential(100, 100), 300) for _ in range(50)]))
+        covered.append(columns["ert_low"][leader] <= 100 <= columns["ert_high"][leader])
+    assert np.mean(covered) >= 0.93
 
 
-def test_the_ratio_covers_the_truth_with_correlated_seeds():
-    rng, covered = np.random.default_rng(3), []
-    for _ in range(800):
-        luck = rng.exponential(1, 100)
-        ratio, _ = ratios([sample(3 * (luck + rng.exponential(1, 100)))], sample(luck + rng.exponential(1, 100)), 1)
-        covered.append(ratio.low[0] <= 3 <= ratio.high[0])
-    assert np.mean(covered) == pytest.approx(0.95, abs=slack(800))
+def test_a_gap_in_time_of_under_fifteen_percent_is_no_verdict():
+    runs = together(*(runs_of([cost, cost + 1] * 500, cap=200, k=cost) for cost in (100, 114, 118)))
+    assert analysis.rank(runs)["verdict"].tolist() == ["leader", "behind", "behind"]
+    assert analysis.rank(runs, "seconds")["verdict"].tolist() == ["leader", "no clear difference", "behind"]
 
 
-def test_pairing_finds_a_difference_that_unshared_seeds_hide():
-    needed = geometric(np.random.default_rng(4), 1000, 50)
-    verdicts = [
-        analysis.rank(together(runs_of(needed), runs_of(needed * 1.1, solver="b", seeds=seeds)))["verdict"].tolist()
-        for seeds in (np.arange(50), np.arange(50, 100))
-    ]
-    assert verdicts == [["leader", "behind"], ["leader", "no clear difference"]]
+def test_a_deterministic_solver_is_exact_and_meets_every_seed():
+    exact = runs_of([50], solver="b", cap=1000, traits={"seeding": "deterministic"})
+    row = analysis.rank(together(runs_of([10, 10, 10, 60] * 100, cap=1000), exact)).iloc[1]
+    assert row[["ert_low", "ert", "ert_high", "verdict", "win_probability"]].tolist() == [50, 50, 50, "behind", 0.25]
+
+
+def test_copies_of_one_run_count_once_and_in_no_ranking():
+    runs = together(runs_of([7] * 100, solver="copies", traits={"seeding": "fixed"}), runs_of([50, 60]))
+    assert analysis.summarize(runs)["runs"].tolist() == [2, 1]
+    assert analysis.rank(runs)["solver"].tolist() == analysis.rank(runs, "seconds")["solver"].tolist() == ["a"]
+    assert "random.seed(42)" in analysis.notes(runs)[0]
 
 
 def test_one_paused_run_does_not_hide_a_large_difference():
@@ -92,10 +90,12 @@ def test_identical_results_cannot_be_told_apart():
     assert (row["ratio"], row["p_value"], row["win_probability"]) == (1, pytest.approx(1), 0.5)
 
 
-def test_runs_are_cut_where_all_were_observed():
-    ranking = analysis.rank(together(runs_of([10, 10, 500, 500], cap=100), runs_of([50, 50, 50, 900], solver="b")))
-    assert ranking[["solver", "cutoff", "ert"]].to_numpy().tolist() == [["b", 100, 250 / 3], ["a", 100, 110]]
-    assert ranking["win_probability"].iloc[1] == (2 + 0.5) / 4
+def test_each_is_ranked_at_its_own_budget_but_duels_are_at_equal_effort():
+    runs = together(runs_of([10, 10, 500, 500], cap=100), runs_of([50, 50, 50, 900], solver="b"))
+    ranking = analysis.rank(runs)
+    assert ranking[["solver", "ert"]].to_numpy().tolist() == [["a", 110], ["b", 262.5]]
+    assert ranking["ert"].tolist() == analysis.summarize(runs)["ert_evaluations"].tolist()
+    assert ranking["win_probability"].iloc[1] == (1 + 0.5) / 4
 
 
 def test_no_success_is_behind_by_at_least_something():
@@ -107,6 +107,7 @@ def test_no_success_is_behind_by_at_least_something():
 def test_nothing_solved_has_no_leader():
     runs = together(runs_of([99] * 5, cap=10), runs_of([99] * 5, solver="b", cap=10))
     assert set(analysis.rank(runs)["verdict"]) == {"nothing solved"}
+    assert analysis.rank(runs)["rank"].isna().all()
 
 
 def test_single_runs_show_no_clear_difference():

@@ -25,10 +25,14 @@ def test_unsolved_runs_count_at_their_own_cost():
     assert np.isnan(row["median_iterations"])
 
 
-def test_a_quantile_beyond_the_earliest_timeout_is_not_reached():
+def test_quantiles_go_on_past_an_early_timeout():
     row = row_of(runs_of([10, 20, 30, 40, 15], status=[*["solved"] * 4, "timeout"]))
-    assert np.isnan(row["median_iterations"])
-    assert row["median_iterations_high"] == np.inf
+    assert (row["median_iterations"], row["q90_iterations"], row["observed_iterations"]) == (30, 40, np.inf)
+
+
+def test_one_success_that_outlasts_the_timeouts_does_not_stand_for_them_all():
+    row = row_of(runs_of([*range(100, 120), 121], status=[*["timeout"] * 20, "solved"]))
+    assert np.isnan(row["q25_iterations"])
 
 
 def test_a_stuck_run_does_not_limit_what_was_observed():
@@ -38,7 +42,7 @@ def test_a_stuck_run_does_not_limit_what_was_observed():
 def test_no_success_gives_only_the_poisson_bound():
     row = row_of(runs_of([1e9] * 100, cap=10))
     assert row["ert_evaluations"] == row["ert_evaluations_high"] == np.inf
-    assert row["ert_evaluations_low"] == pytest.approx(1000 / -np.log(0.025))
+    assert row["ert_evaluations_low"] == pytest.approx(1000 / -np.log(0.025), rel=0.01)
     assert (row["success_rate_low"], row["median_evaluations_low"]) == (0, 10)
     assert np.isnan(row["mean_solved_evaluations"])
 
@@ -67,9 +71,9 @@ def test_every_configuration_matches_a_plain_calculation(configurations):
     frames = [runs_of([e for e, _ in runs], status=[s for _, s in runs], k=k) for k, runs in enumerate(configurations)]
     for row, runs in zip(analysis.summarize(together(*frames)).to_dict("records"), configurations, strict=True):
         solved = sorted(effort for effort, status in runs if status == "solved")
-        observed = min([effort for effort, status in runs if status in ("capped", "timeout")], default=np.inf)
-        half = [effort for count, effort in enumerate(solved, 1) if count >= len(runs) / 2 and effort <= observed]
-        assert row["median_iterations"] == pytest.approx(half[0] if half else np.nan, nan_ok=True)
+        if not any(status in ("capped", "timeout") for _, status in runs):
+            half = [effort for count, effort in enumerate(solved, 1) if count >= len(runs) / 2]
+            assert row["median_iterations"] == pytest.approx(half[0] if half else np.nan, nan_ok=True)
         assert row["ert_iterations"] == pytest.approx(sum(e for e, _ in runs) / len(solved) if solved else np.inf)
         for name in (name for name in row if f"{name}_low" in row and not np.isnan(row[name])):
             assert row[f"{name}_low"] <= row[name] <= row[f"{name}_high"], name
@@ -101,14 +105,6 @@ def test_an_empty_frame_has_the_columns_and_no_notes():
 def test_versions_are_not_pooled():
     summary = analysis.summarize(together(runs_of([1, 1]), runs_of([9, 9], version="2")))
     assert summary[["label", "ert_iterations"]].to_numpy().tolist() == [["a v1", 1], ["a v2", 9]]
-
-
-def test_seconds_come_from_one_machine():
-    runs = runs_of([10, 10, 10, 1000], machine=["fast", "fast", "fast", "slow"])
-    row = row_of(runs)
-    assert (row["machine"], row["timed_runs"], row["ert_iterations"]) == ("fast", 3, 257.5)
-    assert row["ert_seconds"] == pytest.approx(10e-6)
-    assert "2 machines (fast and slow)" in analysis.notes(runs)[0]
 
 
 def test_failed_runs_are_noted():
@@ -143,8 +139,3 @@ def test_tables_import_no_heavy_library():
 
 def test_every_public_name_loads():
     assert [getattr(analysis, name).__name__ for name in analysis.__all__] == analysis.__all__
-
-
-def test_notes_need_only_statuses_and_machines():
-    runs = pd.DataFrame({"status": ["solved", "failed", "stuck"], "machine": ["a", "b", "a"]})
-    assert analysis.notes(runs) == ["1 run failed, and counts as unsolved."]

@@ -38,10 +38,10 @@ def test_flat_data_rarely_name_a_law():
 
 
 def test_a_fit_names_its_budget_and_the_sizes_that_it_left_out():
-    rng = np.random.default_rng(2)
-    frames = [runs_of(geometric(rng, n**2, 200), n=n, cap=1000 * n) for n in SIZES]
+    rng, per_n = np.random.default_rng(2), {"multiples": [{"max_evaluations": 1000}]}
+    frames = [runs_of(geometric(rng, n**2, 200), n=n, cap=1000 * n, traits=per_n) for n in SIZES]
     assert analysis.fit_growth(together(*frames))["fits"].item()
-    frames += [runs_of([10**9] * 200, n=40, cap=40_000), runs_of([5], n=6, cap=6000)]
+    frames += [runs_of([10**9] * 200, n=40, cap=40_000, traits=per_n), runs_of([5], n=6, cap=6000, traits=per_n)]
     fit = analysis.fit_growth(together(*frames)).iloc[0]
     assert fit[["budget", "fitted_n", "unsolved_n", "unusable_n"]].tolist() == [
         "1000n evaluations",

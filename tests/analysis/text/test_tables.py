@@ -85,7 +85,6 @@ def test_the_terminal_obeys_no_name():
 
 
 def test_markup_stays_text():
-    assert Text.from_markup(escape.markup("[bold]a[/]\x07")).plain == r"[bold]a[/]\x07"
 
 
 @pytest.mark.parametrize(

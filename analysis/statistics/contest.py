@@ -1,0 +1,71 @@
+"""What the runs at one size allow to be said: who wins, who cannot be told apart, and who is usually faster."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..data.study import Study
+from .compare import BEHIND, LEADER, pairs, usually_faster
+from .quantiles import quantiles
+
+
+def mixes_languages(study: Study) -> bool:
+    """Whether plain Python meets compiled code, so that time would partly rank the languages."""
+    return len({study.configurations[index].compiled for index in _judged(study)}) > 1
+
+
+def deciding_units(study: Study) -> tuple[str, ...]:
+    """The units in which a winner must win. Evaluations decide only where they are the same thing in every solver."""
+    indices = _judged(study)
+    if not all(study.is_ranked(index, "evaluations") for index in indices):
+        return ("seconds",)
+    if mixes_languages(study):
+        return "evaluations", "seconds"
+    return ("seconds",) if len({study.kind_counted(index) for index in indices}) > 1 else ("evaluations",)
+
+
+def _judged(study: Study) -> list[int]:
+    return [index for index in study.active if study.is_ranked(index, "seconds")]
+
+
+class Contest(NamedTuple):
+    """One ranking as a contest between *sides*: its solvers or, if there is just one, that solver's settings."""
+
+    ranking: pd.DataFrame
+    """With a column `side`."""
+    best: pd.DataFrame
+    """Each side's row of least ERT, the leader's first."""
+    contenders: list[str]
+    """The sides that are not clearly behind. None is if nothing was solved."""
+
+    @staticmethod
+    def of(study: Study, ranking: pd.DataFrame) -> "Contest":
+        homes = [study.homes[index] for index in study.select(ranking["config"])]
+        one_solver = len({series.name for series in homes}) == 1
+        ranking = ranking.assign(side=[series.label if one_solver else series.name for series in homes])
+        has_leader = (ranking["verdict"] == LEADER).any()
+        contenders = ranking.loc[(ranking["verdict"] != BEHIND) & has_leader, "side"].unique().tolist()
+        return Contest(ranking, ranking.drop_duplicates("side"), contenders)
+
+    @property
+    def winner(self) -> str | None:
+        return self.contenders[0] if len(self.contenders) == 1 and len(self.best) > 1 else None
+
+
+def quickest_usually(study: Study, contest: Contest) -> tuple[int, list[int]] | None:
+    """Among the contenders, each at its setting of least median: the quickest, and those that it usually beats.
+
+    This rests on typical runs, not on rare long ones, so it is often clear when the ERTs are not.
+    """
+    rows = contest.ranking.loc[contest.ranking["side"].isin(contest.contenders)]
+    if len(contest.contenders) < 2:
+        return None
+    unit, indices = rows["unit"].iloc[0], np.array(study.select(rows["config"]))
+    medians = np.nan_to_num(quantiles(study, unit)[0.5].value, nan=np.inf, posinf=np.inf)
+    by_median = rows.assign(index=indices, median=medians[indices]).sort_values("median", kind="stable")
+    quickest, *others = by_median.drop_duplicates("side")["index"].tolist()
+    samples, tests = study.samples(unit), pairs(len(contest.ranking))
+    slower = [index for index in others if medians[index] > medians[quickest]]
+    beaten = [index for index in slower if usually_faster(samples[quickest], samples[index], tests)]
+    return (quickest, beaten) if beaten else None

@@ -1,0 +1,93 @@
+"""What a reader of the summary must be told, as plain sentences."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .. import display, escape
+from ..data.study import CAPPED, FAILED, SOLVED, STUCK, Runs, Study
+from ..data.timing import WALL
+
+MOST_NAMED = 4
+
+
+def notes(runs: Runs) -> list[str]:
+    """What a reader of the summary must be told, as plain sentences."""
+    study = Study.of(runs)
+    if not study.configurations:
+        return []
+    return [*_left_out(study), *_timing(study), *_seeding(study), *_counting(study), *_idle(study)]
+
+
+def _solvers(study: Study, indices: Iterable[int]) -> str:
+    return display.listing(dict.fromkeys(study.homes[index].name for index in indices), MOST_NAMED)
+
+
+def _left_out(study: Study) -> Iterator[str]:
+    if waiting := int(study.waiting.sum()):
+        yield (
+            f"{display.count(waiting, 'finished run')} {'waits' if waiting == 1 else 'wait'} behind a pending seed, "
+            "outside every statistic: short runs finish first, and would flatter the results."
+        )
+    if failures := int(study.count(FAILED).sum()):
+        yield f"{display.count(failures, 'run')} failed, and {'counts' if failures == 1 else 'count'} as unsolved."
+
+
+def _timing(study: Study) -> Iterator[str]:
+    for column in ("machine", "release"):
+        if column in study.runs:
+            ended = study.in_order(study.runs[column].array)[study.status != FAILED]
+            if len(names := sorted(map(escape.terminal, ended.dropna().unique()))) > 1:
+                yield (
+                    f"The runs come from {len(names)} {column}s ({display.listing(names, MOST_NAMED)}). Their times "
+                    f"are never pooled or compared: each configuration is timed by the one in its {column} column."
+                )
+    by_wall = [index for index in study.active if study.timing.clocks[index] == WALL]
+    if by_wall and "cpu_seconds" in study.runs:
+        yield (
+            f"Times of {_solvers(study, by_wall)} go by the wall clock, which a busy machine slows. There is no "
+            "processor time for runs from before release 0.2, or for a solver that waits or has child processes."
+        )
+
+
+def _seeding(study: Study) -> Iterator[str]:
+    sentences = {
+        "fixed": "Every seed of {} gives the same run, which counts once, and in no verdict. The likely cause is a "
+        "fixed seed in its code, such as random.seed(42). If it is meant to be so, declare it deterministic.",
+        "unseeded": "Runs of {} are a valid sample, but cannot be replayed: they draw on a generator that the seed "
+        "does not reach.",
+    }
+    for seeding, sentence in sentences.items():
+        if names := _solvers(study, (i for i in study.active if study.configurations[i].seeding == seeding)):
+            yield sentence.format(names)
+
+
+def _counting(study: Study) -> Iterator[str]:
+    sentences = {
+        "own": "The evaluations of {} are its own count, which cannot be checked.",
+        "nothing": "The evaluations of {} leave out its search, so it is compared by time alone. Only what goes "
+        "through search.cost or search.count, or is added to run.evaluations, is counted.",
+    }
+    for counts, sentence in sentences.items():
+        if names := _solvers(study, (i for i in study.active if study.configurations[i].counts == counts)):
+            yield sentence.format(names)
+
+
+def _idle(study: Study) -> Iterator[str]:
+    """Why some configurations show no iteration or no evaluation, which their rows alone would not explain."""
+    no_iterations, no_evaluations = (study.samples(unit).totals.effort == 0 for unit in ("iterations", "evaluations"))
+    unsolved = study.count(SOLVED) == 0
+    # A compiled solver counts its iterations. A function does so only if it calls search.step.
+    may_step = np.array([each.compiled or each.params.get("max_iterations") == 0 for each in study.configurations])
+    if names := _solvers(study, np.flatnonzero(no_iterations & ~no_evaluations & ~may_step)):
+        yield f"{names} counts no iterations, as it does not call search.step before its runs end."
+    for idle, sentence in (
+        (no_iterations & may_step & (study.count(CAPPED) > 0), "The budget ran out before the first iteration of {}."),
+        (
+            no_evaluations & (study.count(STUCK) > 0),
+            "No candidate was costed by {}; only one that goes through search.cost counts.",
+        ),
+    ):
+        indices = np.flatnonzero(idle & unsolved)
+        if names := [f"{study.homes[index].label} at n = {study.configurations[index].n:,}" for index in indices]:
+            yield sentence.format(display.listing(names, MOST_NAMED))
