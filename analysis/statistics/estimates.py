@@ -21,6 +21,9 @@ class Estimate(NamedTuple):
     def columns(self, name: str) -> dict[str, Numbers]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
+    def take(self, index: Numbers) -> "Estimate":
+        return Estimate(*(numbers[index] for numbers in self))
+
     def exact_where(self, exact: Numbers) -> "Estimate":
         """With no doubt left about the values that are `exact`."""
         return Estimate(self.value, np.where(exact, self.value, self.low), np.where(exact, self.value, self.high))

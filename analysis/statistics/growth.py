@@ -8,7 +8,7 @@ import pandas as pd
 from .. import display
 from ..data.study import Study, statistic
 from ..data.totals import Totals
-from .estimates import ALPHA, Estimate, ert_interval, log_combination
+from .estimates import Estimate, ert_interval, log_combination
 
 POWER, EXPONENTIAL, UNDECIDED = "power law", "exponential", "cannot tell"
 LEAST_SIZES = 3
@@ -33,7 +33,7 @@ def _fit_line(x: np.ndarray, ert: Estimate) -> _Line:
     solved = np.isfinite(ert.value)
     centred, logs = x - x[solved].mean(), np.log(ert.value[solved])
     length = np.linalg.norm(centred[solved])
-    slope = log_combination(centred[solved] / length**2, Estimate(*(ends[solved] for ends in ert)))
+    slope = log_combination(centred[solved] / length**2, ert.take(solved))
     line = logs.mean() + slope.value * centred
     close = np.sum((logs - line[solved]) ** 2) <= MOST_UNEXPLAINED * np.sum((logs - logs.mean()) ** 2)
     # A size that nothing solved still bounds ERT from below, and the line must not pass under that bound.
@@ -49,8 +49,7 @@ def _compare_laws(sizes: np.ndarray, totals: Totals) -> dict[str, Any]:
     ert = ert_interval(totals)
     power, exponential = _fit_line(np.log(sizes), ert), _fit_line(sizes * 1.0, ert)
     # If ERT grows, this contrast is positive just when the power law leaves the smaller sum of squares.
-    joint = ert_interval(totals.take(solved), ALPHA / 2)
-    contrast = log_combination(power.direction - exponential.direction, joint)
+    contrast = log_combination(power.direction - exponential.direction, ert.take(solved))
     closer, name = (power, POWER) if contrast.value * power.slope.value >= 0 else (exponential, EXPONENTIAL)
     is_clear = closer.fits and closer.slope.low > 0 and (contrast.low > 0 or contrast.high < 0)
     return {

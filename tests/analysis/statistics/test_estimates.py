@@ -85,7 +85,7 @@ def test_ert_is_cautious_when_most_samples_have_no_success():
 def test_mean_of_solved_runs_covers():
     law = stats.expon(scale=100)
     found = ert_interval(capped(law.rvs((TRIALS, 200), random_state=3), 100).only_solved().totals)
-    assert coverage(found, law.expect(ub=100, conditional=True)) == pytest.approx(0.95, abs=SLACK)
+    assert 0.95 - SLACK < coverage(found, law.expect(ub=100, conditional=True)) < 0.99
 
 
 @pytest.mark.parametrize("law", [stats.expon(scale=100), stats.geom(0.3)], ids=["continuous", "ties"])

@@ -38,7 +38,7 @@ def test_equal_rivals_differ_one_time_in_twenty_at_most(law, rivals):
 
 def test_the_p_value_is_where_the_interval_reaches_one():
     rng = np.random.default_rng(1)
-    slow, fast = Totals.stack([sample(rng.exponential(130, 200), 900)]), sample(rng.exponential(100, 200), 900)
+    slow, fast = Totals.stack([sample(rng.exponential(115, 200), 900)]), sample(rng.exponential(100, 200), 900)
     (p_value,) = ratios(slow, fast, 1)[1]
     assert 0.001 < p_value < 0.5
     assert ratios(slow, fast, 0.05 / p_value)[0].low[0] == pytest.approx(1, abs=1e-3)

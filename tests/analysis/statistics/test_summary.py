@@ -39,10 +39,11 @@ def test_a_stuck_run_does_not_limit_what_was_observed():
     assert row_of(runs_of([10, 20, 30, 40, 1], status=[*["solved"] * 4, "stuck"]))["median_iterations"] == 30
 
 
-def test_no_success_gives_only_the_poisson_bound():
+def test_no_success_gives_only_the_binomial_bound():
     row = row_of(runs_of([1e9] * 100, cap=10))
     assert row["ert_evaluations"] == row["ert_evaluations_high"] == np.inf
-    assert row["ert_evaluations_low"] == pytest.approx(1000 / -np.log(0.025), rel=0.01)
+    likeliest_success = 1 - 0.025 ** (1 / 100)
+    assert row["ert_evaluations_low"] == pytest.approx(10 * (1 - likeliest_success) / likeliest_success, rel=1e-3)
     assert (row["success_rate_low"], row["median_evaluations_low"]) == (0, 10)
     assert np.isnan(row["mean_solved_evaluations"])
 

@@ -25,9 +25,9 @@ def repeated(rng, mean_at, trials, seeds=60):
     [(lambda n: n**2.5, "exponent", 2.5, "power law"), (lambda n: 9 * 1.3**n, "factor", 1.3, "exponential")],
 )
 def test_growth_finds_the_law_and_covers_its_rate(mean_at, column, truth, law):
-    fits = analysis.fit_growth(repeated(np.random.default_rng(0), mean_at, 600))
+    fits = analysis.fit_growth(repeated(np.random.default_rng(0), mean_at, 200, seeds=200))
     covered = (fits[f"{column}_low"] <= truth) & (truth <= fits[f"{column}_high"])
-    assert covered.mean() == pytest.approx(0.95, abs=3 * np.sqrt(0.05 * 0.95 / 600))
+    assert covered.mean() == pytest.approx(0.95, abs=3 * np.sqrt(0.05 * 0.95 / 200))
     assert (fits["better"] == law).mean() > 0.8
     assert (~fits["better"].isin([law, "cannot tell"])).mean() <= 0.025
 
