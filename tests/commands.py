@@ -52,8 +52,8 @@ def with_own_mounts(script, *arguments, **options):
 
 
 def stored(folder):
-    """The rows as another program reads them, in order, without the two columns that may differ."""
-    rows = pd.read_parquet(Path(folder) / "runs").drop(columns=["seconds", "machine"])
+    """The rows as another program reads them, in order, without the columns that may differ."""
+    rows = pd.read_parquet(Path(folder) / "runs").drop(columns=["seconds", "cpu_seconds", "machine"])
     rows["solution"] = rows["solution"].map(tuple, na_action="ignore")
     return rows.sort_values(["config", "seed"], ignore_index=True)
 

@@ -36,20 +36,20 @@ Address = Annotated[str | None, Option(metavar="HOST:PORT", help="An existing Ra
 
 
 class Command(TyperCommand):
-    """Of a repeated option the last counts, as scripts expect. Whoever meant the values to add up must be told."""
+    """When an option is repeated the last counts, as scripts expect; a note tells whoever meant them to add up."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if times > 1 and not option.multiple:
-                hint = " To sweep several values, put commas between them." * (option.metavar == "VALUES")
+                hint = " To sweep several values, put commas between them." if option.metavar == "VALUES" else ""
                 note(f"{option.opts[0]} is repeated, and only the last counts.{hint}")
         return super().parse_args(ctx, args)
 
 
 def require_results(*folders: Path) -> None:
     """Refuse a mistyped folder before the libraries that would read it are imported."""
-    from ..store.manifest import MANIFEST, not_results
+    from ..store.manifest import MANIFEST, has_runs, not_results
 
     for folder in (Path(os.path.expanduser(folder)) for folder in folders):
-        if not (folder / MANIFEST).is_file():
+        if not (folder / MANIFEST).is_file() and not has_runs(folder):
             raise not_results(folder)

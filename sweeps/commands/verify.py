@@ -11,7 +11,7 @@ from . import options
 
 def verify(
     folder: options.Folder,
-    repair: Annotated[bool, Option("--repair", help="Set damaged files aside, for the next run to recompute.")] = False,
+    repair: Annotated[bool, Option("--repair", help="Set damage aside; rebuild a lost manifest or traces.")] = False,
     solver: Annotated[
         list[str] | None, Option(metavar="FILE.py:FUNCTION", help="A solver of your own whose runs to replay too.")
     ] = None,
@@ -19,12 +19,15 @@ def verify(
     """Recheck every file and solution, replay some runs, and print a digest of the results."""
     options.require_results(folder)
     from ..running import verification
+    from ..store.manifest import repair_command
 
     found = verification.verify(folder, repair=repair, own=solver or ())
     for path, why in found.problems.items():
         print(escape.terminal(f"damaged: {path}: {why}"))
     for path in found.set_aside:
         print(escape.terminal(f"set aside: {path}"))
+    for path in found.rebuilt:
+        print(escape.terminal(f"rebuilt: {path}"))
     print(
         f"{found.runs:,} runs, each stored once; {found.solutions:,} solutions rechecked; {found.replayed:,} replayed"
     )
@@ -38,8 +41,10 @@ def verify(
         note(
             f"Not replayed, as that code is not at hand: {', '.join(found.not_replayed)}. Name your own with --solver."
         )
+    for text in found.notes:
+        note(text)
     if not found.ok and not repair:
-        note("`verify --repair` sets damaged files aside, and the next run recomputes them.")
+        note(f"`{repair_command(folder)}` sets aside what is damaged, so that it can be recomputed.")
         raise Exit(1)
     if not found.ok:
-        note("Repeat the sweep's command to recompute what was set aside.")
+        note("Repeat the sweep's command to recompute any runs that are missing.")

@@ -3,13 +3,12 @@
 from collections.abc import Container
 
 from ...solvers.parameters import Budget
+from ..store.column_names import NEW_IN_FORMAT_2, RUNS, WAITING
+from ..store.column_names import OWN_EVALUATIONS as OWN_EVALUATIONS
 
-OWN_EVALUATIONS = "own_evaluations"
-
+# Users' solvers had the names of the newer columns first, so those stay allowed, and readers give them a prefix.
 TAKEN = {
-    **dict.fromkeys(("config", "solver", "version", "n", "seed", "machine", "params", "status", "solved"), "a column"),
-    **dict.fromkeys(("iterations", "evaluations", "restarts", "best_cost", "seconds", "solution"), "a column"),
-    **dict.fromkeys(("metrics", "waiting"), "a column"),
+    **{name: "a column" for name in (*RUNS, WAITING) if name not in NEW_IN_FORMAT_2},
     **dict.fromkeys(Budget._fields, "a budget"),
     **dict.fromkeys(("name", "seeds"), "a key of a sweep"),
     OWN_EVALUATIONS: "the metric that search.count keeps",
@@ -17,6 +16,8 @@ TAKEN = {
 
 
 def objection(kind: str, name: str, parameters: Container[str] = ()) -> str | None:
-    """Why a parameter or metric cannot have this name, if it cannot."""
+    """Why a parameter or metric cannot have this name; None if it can."""
     clash = "a parameter" if name in parameters else TAKEN.get(name.lower())
-    return clash and f"a {kind} cannot be named {name!r}, which is {clash}; choose another name"
+    if clash is None:
+        return None
+    return f"a {kind} cannot be named {name!r}, which is {clash}; choose another name"

@@ -9,6 +9,8 @@ from ...solvers.parameters import Parameter
 from ..errors import BadInput, suggest
 from ..planning import grammar
 from ..planning.plan import Configuration, Requests
+from ..planning.seeds import Seeds
+from ..store.identity import updated
 from ..store.manifest import Manifest
 
 CONDITION = re.compile(
@@ -19,15 +21,17 @@ ORDERS: dict[str, Callable[..., bool]] = {"<": operator.lt, "<=": operator.le, "
 
 def select(manifests: Sequence[Manifest], where: Sequence[str], all_versions: bool) -> tuple[Requests, list[str]]:
     """The seeds asked of each chosen configuration, and notes on what was left out."""
-    requests: Requests = {}
+    known: dict[str, Configuration] = {}
+    asked: dict[str, Seeds] = {}
     for manifest in manifests:
-        for configuration, seeds in manifest.requests().items():
-            requests[configuration] = seeds | requests.get(configuration, seeds)
+        for c, seeds in manifest.requests().items():
+            known[c.id] = updated(known.get(c.id), c)
+            asked[c.id] = seeds | asked.get(c.id, Seeds())
+    requests = {known[config]: seeds for config, seeds in asked.items()}
     notes = []
     if not all_versions:
-        entries = sorted(((e.last_run, k, e) for k, m in enumerate(manifests) for e in m.sweeps), key=lambda e: e[:2])
-        run = (manifests[k].configurations[config] for _, k, entry in entries for config in entry.ids)
-        last = {configuration.solver: configuration.version for configuration in run}
+        sweeps = sorted((entry for manifest in manifests for entry in manifest.sweeps), key=lambda e: e.last_run)
+        last = {known[config].solver: known[config].version for entry in sweeps for config in entry.ids}
         for solver, version in dict.fromkeys((c.solver, c.version) for c in requests if c.version != last[c.solver]):
             notes.append(f"Left out version {version} of {solver}, as {last[solver]} ran last; --all shows both.")
         requests = {c: seeds for c, seeds in requests.items() if c.version == last[c.solver]}
@@ -41,7 +45,7 @@ def filtered(requests: Requests, conditions: Sequence[str], place: str) -> Reque
     for condition, passes in tests.items():
         requests = {c: seeds for c, seeds in requests.items() if passes(c)}
         if not requests:
-            hint = "; all conditions must hold, so put alternatives in one, as in n=8,12" * (len(tests) > 1)
+            hint = "; all conditions must hold, so put alternatives in one, as in n=8,12" if len(tests) > 1 else ""
             raise BadInput(f"{place} {condition!r} leaves no configuration{hint}")
     return requests
 

@@ -11,6 +11,7 @@ from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.folder import Folder
+from ..store.identity import search_of, within_budget
 from ..store.writer import Writer
 from .backlog import Backlog
 
@@ -21,18 +22,21 @@ Picks = list[tuple[Backlog, NDArray[np.intp]]]
 def reusable(
     folder: Folder, known: Iterable[Configuration], backlogs: list[Backlog]
 ) -> Iterator[tuple[pa.Table, pa.Table, Picks]]:
-    """For each part that has such runs: its runs, its traces and the picks, which leave their backlogs' `todo`."""
+    """For each part with reusable runs: its runs, its traces and the picks. Picked seeds are taken out of `todo`."""
     heirs = _heirs(known, backlogs)
-    for part in folder.parts() if heirs else ():
+    if not heirs:
+        return
+    for part in folder.parts():
         if heirs.keys().isdisjoint(schema.coded(folder.runs(part, ["config"]))[1]):
             continue
         runs, traces, picks = folder.runs(part), folder.traces(part), []
-        (codes, statuses), seeds = schema.coded(runs, "status"), runs["seed"].to_numpy()
-        ended, traced = np.isin(statuses, ["solved", "stuck"])[codes], schema.seeds_by_config(traces)
+        seeds, traced = runs["seed"].to_numpy(), schema.seeds_by_config(traces)
+        ended = schema.has_status(runs, "solved", "stuck")
         for config, rows in schema.rows_by_config(runs).items():
             for backlog in heirs.get(config, ()):
                 needing_traces = Seeds([0, backlog.last_traced + 1]) - traced.get(config, Seeds())
-                if len(picked := rows[ended[rows] & (backlog.todo - needing_traces).holds(seeds[rows])]):
+                picked = rows[ended[rows] & (backlog.todo - needing_traces).holds(seeds[rows])]
+                if len(picked):
                     backlog.set_todo(backlog.todo - Seeds.of(seeds[picked]))
                     picks.append((backlog, picked))
         if picks:
@@ -64,20 +68,14 @@ def reuse(writer: Writer, known: Iterable[Configuration], backlogs: list[Backlog
 
 def _heirs(known: Iterable[Configuration], backlogs: list[Backlog]) -> dict[str, list[Backlog]]:
     """For each stored configuration, the backlogs that differ from it only by a larger budget."""
-
-    def search(c: Configuration) -> object:
-        return c.solver, c.version, c.n, tuple(c.parameters.items())
-
     stored = defaultdict(list)
     for configuration in known:
-        stored[search(configuration)].append(configuration)
+        stored[search_of(configuration)].append(configuration)
     heirs = defaultdict(list)
     for backlog in backlogs:
-        for old in stored.get(search(backlog.configuration), ()) if backlog.todo else ():
-            pairs = zip(old.budget, backlog.configuration.budget, strict=True)
-            if old != backlog.configuration and all(
-                new is None or (was is not None and was <= new) for was, new in pairs
-            ):
+        new = backlog.configuration
+        for old in stored.get(search_of(new), ()):
+            if backlog.todo and old != new and within_budget(old, new):
                 heirs[old.id].append(backlog)
     return heirs
 
@@ -85,6 +83,7 @@ def _heirs(known: Iterable[Configuration], backlogs: list[Backlog]) -> dict[str,
 def _copies(
     runs: pa.Table, traces: pa.Table, traced: dict[str, NDArray[np.intp]], picks: Picks
 ) -> tuple[pa.Table, pa.Table]:
+    """The picked runs and their traces, as rows of the configurations that reuse them."""
     seeds, trace_seeds, points = runs["seed"].to_numpy(), traces["seed"].to_numpy(), []
     for backlog, rows in picks:
         theirs = traced.get(runs["config"][rows[0]].as_py(), rows[:0]) if len(rows) else rows

@@ -1,33 +1,31 @@
-"""Rechecking a folder: every file, every solution, each row's uniqueness, and a sample of runs replayed."""
+"""Verifying and repairing a folder: the store's checks of its files, and then a sample of its runs replayed."""
 
-import hashlib
-import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ... import solvers
-from ...solvers import Solver
-from ...solvers.problems.queens.checker import are_solutions
 from ..planning.plan import Configuration
+from ..planning.seeds import Seeds
 from ..plugins import find_solver
 from ..store import schema
-from ..store.files import Damaged, is_sealed
-from ..store.folder import Census, Folder
-from ..store.manifest import MANIFEST
-from ..store.rows import LARGEST_STORED_BOARD
+from ..store.checks import FileChecks, SampledRun, check_files
+from ..store.folder import Folder
+from ..store.locking import locked
+from ..store.manifest import MANIFEST, LostManifest
+from ..store.repair import add_traces, rebuild_manifest, set_aside_file, set_aside_rows
 from ..store.run_hashes import run_hashes
-from ..store.traced import check_traces, traced_up_to
-from ..store.writer import explaining, locked
-from .batches import ScheduledBatch, closing_own_workers, execute, own_or_none
+from ..store.traced import describe_untraced, traced_up_to, untraced
+from ..store.unlisted import unlisted_notes
+from .batches import closing_own_workers
+from .replay import Replayer
 
-REPLAYS = 200
 REPLAY_SECONDS = 10.0
+FIRST_REPLAY_SECONDS = 60.0
+"""How long a run may be if no quicker one has been replayed."""
 
 
 @dataclass
@@ -37,159 +35,138 @@ class Verification:
     replayed: int = 0
     timeouts: int = 0
     digest: str = ""
-    """Of every sound run that did not time out, in any order, without `seconds` and `machine`."""
+    """Of every sound run that did not time out, in any order, without its times or where it ran."""
     problems: dict[Path, str] = field(default_factory=dict)
     set_aside: list[Path] = field(default_factory=list)
+    rebuilt: list[Path] = field(default_factory=list)
+    """The manifest or traces, where a repair made them again."""
     unsealed: list[Path] = field(default_factory=list)
     """Files with no checksum, which another program must have written."""
     not_replayed: list[str] = field(default_factory=list)
     """Solvers, with their versions, that are not at hand."""
+    notes: list[str] = field(default_factory=list)
+    """What else the user should know, none of which is damage."""
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
 
-@dataclass
-class _Sound:
-    """What is kept of a part that passed."""
-
-    runs: int
-    solutions: int
-    timeouts: int
-    sums: tuple[int, int]
-    sample: list[dict[str, Any]]
-
-
 def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()) -> Verification:
-    """Check a folder; `repair` moves damaged files to its `damaged/`, so that the next run recomputes them.
+    """Check a folder. `repair` moves what is wrong to its `damaged/`, so that the next run recomputes it, and makes a
+    lost manifest or lost traces again.
 
     A folder never causes code to be run: runs of a user's solver are replayed only if it is given in `own`.
     """
     folder, found = Folder(path), Verification()
-    folder.manifest()
+    try:
+        folder.manifest()
+    except LostManifest:
+        if not repair:
+            raise
     with locked(folder) if repair else nullcontext(), closing_own_workers():
-        at_hand = {solver.name: solver for solver in (find_solver(one, Path(), "--solver") for one in own)}
-        sound = _check_files(folder, found)
-        _replay(folder, sound, at_hand, found)
-        files = {*sound, *map(folder.traces_path, sound), folder.failures_path} - found.problems.keys()
-        found.unsealed = sorted(file for file in files if file.exists() and not is_sealed(file))
-        for path in found.problems if repair else ():
-            found.set_aside += _set_aside(folder, path)
-    found.runs, found.solutions, found.timeouts = (
-        sum(getattr(part, name) for part in sound.values()) for name in ("runs", "solutions", "timeouts")
-    )
-    sums = [sum(part.sums[k] for part in sound.values()) % 2**64 for k in (0, 1)]
-    found.digest = hashlib.sha256(f"{found.runs - found.timeouts} {sums[0]} {sums[1]}".encode()).hexdigest()[:32]
+        replayer = Replayer(find_solver(one, Path(), "--solver") for one in own)
+        checks = check_files(folder)
+        found.problems |= checks.problems
+        if repair:
+            _repair_files(folder, checks, found)
+        suspects = _replay_sample(folder, checks.sample, replayer, found)
+        if suspects:
+            _blame_rows(folder, suspects, replayer, found, repair)
+            if repair:
+                checks = check_files(folder)
+        if repair or found.ok:
+            _check_traces(folder, replayer, found, repair)
+            found.notes += unlisted_notes(folder, checks.stored)
+
+    found.runs, found.solutions, found.timeouts = checks.runs, checks.solutions, checks.timeouts
+    found.digest, found.unsealed = checks.digest, sorted(checks.unsealed)
+    found.not_replayed = sorted(replayer.not_at_hand)
+    for name in sorted(replayer.unseeded):
+        found.notes.append(f"{name} cannot be replayed, as its runs do not follow from their seeds. That is no damage.")
+    for name in sorted(replayer.raising):
+        found.notes.append(f"{name} raised an error when replayed here, so some of its runs went unchecked.")
     return found
 
 
-def _check_files(folder: Folder, found: Verification) -> dict[Path, _Sound]:
-    sound, census, parts = {}, Census(folder), folder.parts()
-    known, last, version = {}, {}, None
+def _repair_files(folder: Folder, checks: FileChecks, found: Verification) -> None:
+    for path in checks.problems:
+        if path in checks.wrong_rows:
+            found.set_aside += set_aside_rows(folder, path, checks.wrong_rows[path])
+        else:
+            found.set_aside += set_aside_file(folder, path)
     try:
-        folder.failures()
-    except Damaged as damage:
-        found.problems[damage.path] = damage.why
-    for part in parts:
-        try:
-            runs = folder.runs(part)
-            if version != (version := (folder.path / MANIFEST).stat().st_mtime_ns):  # a sweep may begin meanwhile
-                manifest = folder.manifest()
-                known, last = manifest.configurations, traced_up_to(manifest.requests())
-            if why := _fault(runs, known):
-                raise Damaged(folder.path, part, why)
-            check_traces(folder, part, runs, last)
-        except Damaged as damage:
-            found.problems[damage.path] = damage.why
+        folder.manifest()
+    except LostManifest as loss:
+        path = folder.path / MANIFEST
+        found.problems[path] = loss.why
+        found.set_aside += set_aside_file(folder, path)
+        rebuild_manifest(folder)
+        found.rebuilt.append(path)
+
+
+def _replay_sample(
+    folder: Folder, sample: list[SampledRun], replayer: Replayer, found: Verification
+) -> dict[Configuration, list[int]]:
+    """Replay the quickest first, for as long as the time allows. Returns the seeds that give another result."""
+    known, spent, wrong = folder.manifest().configurations, 0.0, {}
+    for run in sorted(sample, key=lambda run: run.seconds):
+        c = known.get(run.config)
+        allowed = REPLAY_SECONDS if found.replayed else FIRST_REPLAY_SECONDS
+        if c and c not in wrong and replayer.can_replay(c) and spent + run.seconds <= allowed:
+            again = replayer.replay(c, np.array([run.seed]))
+            spent += again.seconds
+            found.replayed += len(again.hashes)
+            if seeds := replayer.wrong_seeds(c, {run.seed: run.hash}, again):
+                wrong[c] = seeds
+    return {c: seeds for c, seeds in wrong.items() if replayer.can_replay(c)}
+
+
+def _blame_rows(
+    folder: Folder, suspects: dict[Configuration, list[int]], replayer: Replayer, found: Verification, repair: bool
+) -> None:
+    """Name the parts that hold these runs. A repair replays all their configurations' runs, to find every wrong one."""
+    for part in folder.parts():
+        if part in found.problems and not repair:
             continue
-        census.add(part, runs)
-        sound[part] = _summary_of(runs, -(-REPLAYS // len(parts)))
-    while True:
-        try:
-            census.seeds()
-            return sound
-        except Damaged as damage:
-            found.problems[damage.path] = damage.why
-            census.forget(damage.path)
-            del sound[damage.path]
+        runs, wrong = folder.runs(part), {}
+        for c, sampled in suspects.items():
+            stored = _hashes(runs, c.id, None if repair else Seeds.of(sampled))
+            seeds = sorted(stored)
+            if repair:
+                seeds = replayer.wrong_seeds(c, stored, replayer.replay(c, np.array(seeds, np.int64)))
+            if seeds:
+                wrong[c.id] = Seeds.of(seeds)
+                found.problems.setdefault(part, f"seed {seeds[0]} of {c} gives another result when replayed")
+        if wrong and repair:
+            found.set_aside += set_aside_rows(folder, part, np.flatnonzero(schema.held_by(runs, wrong)))
 
 
-def _is(runs: pa.Table, status: str) -> np.ndarray:
-    codes, statuses = schema.coded(runs, "status")
-    return np.array([text == status for text in statuses], bool)[codes]
+def _hashes(runs: pa.Table, config: str, seeds: Seeds | None) -> dict[int, int]:
+    """By seed, the hash of each of a configuration's runs that did not time out; of all of them if `seeds` is None."""
+    rows = runs.take(schema.rows_by_config(runs).get(config, np.zeros(0, np.intp)))
+    rows = rows.filter(~schema.has_status(rows, "timeout"))
+    if seeds is not None:
+        rows = rows.filter(seeds.holds(rows["seed"].to_numpy()))
+    return dict(zip(rows["seed"].to_pylist(), run_hashes(rows).tolist(), strict=True))
 
 
-def _fault(runs: pa.Table, known: dict[str, Configuration]) -> str | None:
-    codes, ids = schema.coded(runs)
-    if strangers := [config for config in ids if config not in known or known[config].id != config]:
-        return f"configuration {strangers[0]} is not in the manifest"
-    n, seeds, solved = (runs[name].to_numpy() for name in ("n", "seed", "solved"))
-    solution = runs["solution"].combine_chunks()
-    cells, offsets = solution.values.to_numpy(zero_copy_only=False), solution.offsets.to_numpy()
-    has_board = solved & (n <= LARGEST_STORED_BOARD)
-    faults = {
-        "has the wrong n": n != np.array([known[config].n for config in ids], np.int64)[codes],
-        "has a status and cost that disagree": (solved != _is(runs, "solved"))
-        | (solved != (runs["best_cost"].to_numpy() == 0)),
-        "lacks its solution, or has one that it should not": np.diff(offsets) != n * has_board,
-    }
-    for name in ("solver", "version", "params"):
-        own_codes, texts = schema.coded(runs, name)
-        code_of = {text: code for code, text in enumerate(texts)}
-        expected = np.array([code_of.get(getattr(known[config], name), -1) for config in ids], np.int64)
-        faults[f"has the wrong {name}"] = own_codes != expected[codes]
-    if not any(wrong.any() for wrong in faults.values()):
-        wrong = faults["has a board that is not a solution"] = np.zeros(len(runs), bool)
-        for size in np.unique(n[has_board]):
-            rows = np.flatnonzero(has_board & (n == size))
-            wrong[rows] = ~are_solutions(cells[offsets[rows, None] + np.arange(size, dtype=np.int32)], size)
-    for why, wrong in faults.items():
-        for row in np.flatnonzero(wrong)[:1]:
-            return f"seed {seeds[row]} of {known[ids[codes[row]]]} {why}"
-    return None
-
-
-def _summary_of(runs: pa.Table, sample_size: int) -> _Sound:
-    finished = np.flatnonzero(~_is(runs, "timeout"))
-    hashes = run_hashes(runs)[finished]
-    # Sampled by seed and place, not by fingerprint, so that a wrong result cannot keep itself out.
-    chosen = np.random.default_rng(0).choice(len(finished), min(sample_size, len(finished)), replace=False)
-    sample = runs.select(["config", "seed", "seconds"]).take(finished[chosen]).append_column("hash", [hashes[chosen]])
-    sums = int(hashes.sum()), int((hashes * (hashes >> np.uint64(29) | np.uint64(1))).sum())
-    return _Sound(
-        len(runs), len(runs) - runs["solution"].null_count, len(runs) - len(finished), sums, sample.to_pylist()
-    )
-
-
-def _replay(folder: Folder, sound: dict[Path, _Sound], at_hand: dict[str, Solver], found: Verification) -> None:
-    """The quickest of the sample first, for as long as the time allows."""
-    known, spent = folder.manifest().configurations, 0.0
-    sample = sorted(((row, part) for part in sound for row in sound[part].sample), key=lambda pair: pair[0]["seconds"])
-    for row, part in sample:
-        c = known[row["config"]]
-        solver = solvers.get(c.solver) if c.solver in solvers.NAMES else at_hand.get(c.solver)
-        if solver is None or solver.version != c.version:
-            found.not_replayed = sorted({*found.not_replayed, f"{c.solver} (version {c.version})"})
-        elif part in sound and spent + row["seconds"] <= (REPLAY_SECONDS if found.replayed else 6 * REPLAY_SECONDS):
-            again = execute([ScheduledBatch(c, np.array([row["seed"]]), own=own_or_none(solver))])
-            spent += again.receipts[0].seconds
-            runs = schema.runs_table(again.rows)
-            if _is(runs, "timeout").any():
-                continue
-            found.replayed += 1
-            if run_hashes(runs).tolist() != [row["hash"]]:
-                doubt = " (unless the solver draws on a generator that is not seeded)" * (c.solver in at_hand)
-                found.problems[part] = f"seed {row['seed']} of {c} gives another result when replayed{doubt}"
-                del sound[part]
-
-
-def _set_aside(folder: Folder, path: Path) -> list[Path]:
-    """Runs go before their traces, so that no run is ever left without its trace."""
-    pair = [path] if path == folder.failures_path else [folder.path / "runs" / path.name, folder.traces_path(path)]
-    moved = []
-    with explaining(folder):
-        (folder.path / "damaged").mkdir(exist_ok=True)
-        for file in filter(Path.exists, pair):
-            moved.append(file.rename(folder.path / "damaged" / f"{time.time_ns()}-{file.parent.name}-{file.name}"))
-    return moved
+def _check_traces(folder: Folder, replayer: Replayer, found: Verification, repair: bool) -> None:
+    """A lost trace is a problem if a replay can restore it, which a repair does. Its run is sound either way."""
+    manifest, beyond_repair = folder.manifest(), 0
+    last = traced_up_to(manifest.asked())
+    for part in folder.parts():
+        lost = untraced(folder.runs(part, ["config", "seed", "best_cost"]), folder.traces(part), last)
+        if not lost:
+            continue
+        runs, path = folder.runs(part), folder.traces_path(part)
+        hashes = {manifest.configurations[config]: _hashes(runs, config, seeds) for config, seeds in lost.items()}
+        restorable = {c: stored for c, stored in hashes.items() if stored and replayer.can_replay(c)}
+        beyond_repair += sum(map(len, lost.values())) - sum(map(len, restorable.values()))
+        if restorable:
+            found.problems.setdefault(path, describe_untraced(lost))
+        if restorable and repair:
+            add_traces(folder, part, [replayer.traces(c, stored) for c, stored in restorable.items()])
+            found.rebuilt.append(path)
+    if beyond_repair:
+        found.notes.append(f"Sound runs whose traces are lost, and cannot be replayed here: {beyond_repair:,}.")

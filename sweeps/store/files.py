@@ -1,57 +1,103 @@
-"""Reading and writing one file, whole or not at all."""
+"""One parquet file: its bytes, its checksum, and reading it with every check."""
 
-import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from shlex import quote
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..errors import SweepError
-from .schema import LABEL, SOLUTION
+from . import atomic
+from .column_names import MAY_BE_EMPTY
+from .manifest import repair_command
+from .schema import LABEL
 
 SEAL = b"queensweep"
-UNFINISHED = ".queensweep-unfinished"
+CRC_BYTES = 4
+GROUP_ROWS = 1 << 17
 
 
 class Damaged(SweepError):
     def __init__(self, folder: Path, path: Path, why: str) -> None:
-        repair = f"queensweep verify --repair {quote(str(folder))}"
-        super().__init__(f"{path} is damaged: {why}\n`{repair}` sets it aside, and the next run recomputes it.")
+        advice = f"`{repair_command(folder)}` sets aside what is damaged, so that it can be recomputed."
+        super().__init__(f"{path} is damaged: {why}\n{advice}")
         self.path, self.why = path, why
 
 
-def read_table(
-    folder: Path, path: Path, schema: pa.Schema, columns: Sequence[str] | None = None, glance: bool = False
-) -> pa.Table:
-    """Through one handle, so that a writer may replace the file meanwhile. A `glance` reads only `columns`."""
-    wanted = pa.schema([schema.field(name) for name in columns or schema.names])
-    text = [field.name for field in wanted if field.type == LABEL]
-    with pa.OSFile(str(path)) as handle:
+class StoredFile:
+    """A parquet file, held in memory as it is on disk. Opening it checks its checksum, if it has one."""
+
+    def __init__(self, folder: Path, path: Path, schema: pa.Schema) -> None:
+        self.folder, self.path, self.schema = folder, path, schema
+        content = atomic.read(path)
+        body, seal, footer = _split_sealed(memoryview(content))
+        self.is_sealed = seal.startswith(SEAL)
+        if self.is_sealed and seal != _seal(body, footer):
+            raise Damaged(folder, path, "its checksum does not match")
+        with self._decoding():
+            source = _arrows_own_copy(content)
+            metadata = pq.read_metadata(source)
+            self.column_names: list[str] = metadata.schema.to_arrow_schema().names
+            self.rows: int = metadata.num_rows
+            text = [field.name for field in schema if field.type == LABEL and field.name in self.column_names]
+            self._file = pq.ParquetFile(
+                source, metadata=metadata, read_dictionary=text, page_checksum_verification=True
+            )
+
+    def read(self, columns: Sequence[str] | None = None) -> pa.Table:
+        names = list(columns or self.schema.names)
+        with self._decoding():
+            return self._checked(self._file.read(names), names)
+
+    def pieces(self) -> Iterator[pa.Table]:
+        """The rows a few at a time, for a file that may be too large to decode at once."""
+        with self._decoding():
+            for piece in self._file.iter_batches(GROUP_ROWS, columns=self.schema.names):
+                yield self._checked(pa.Table.from_batches([piece]), self.schema.names)
+
+    def _checked(self, table: pa.Table, names: Sequence[str]) -> pa.Table:
+        wanted = pa.schema([self.schema.field(name) for name in names])
+        table = table.combine_chunks()
+        table.validate(full=not self.is_sealed)
+        if not table.schema.equals(wanted):
+            raise ValueError("its columns are not those of this format")
+        if any(table[name].null_count for name in names if name not in MAY_BE_EMPTY):
+            raise ValueError("it has empty cells")
+        return table.cast(wanted)
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        """The bytes are in memory by now, so even an OSError is Arrow's complaint about them, and not the disk's."""
         try:
-            source = handle if glance else pa.BufferReader(_checked(handle.read()))
-            file = pq.ParquetFile(source, read_dictionary=text, page_checksum_verification=True)
-            table = file.read(wanted.names).combine_chunks()
-            table.validate(full=glance)
-            if not table.schema.equals(wanted) or any(c.null_count for c in table.columns if c.type != SOLUTION):
-                raise ValueError("its columns are not those of this format, or have empty cells")
-            return table.cast(wanted)
+            yield
         except MemoryError:
             raise
         except (OSError, ValueError, KeyError, pa.ArrowException) as error:
-            raise Damaged(folder, path, str(error).partition("\n")[0]) from None
+            raise Damaged(self.folder, self.path, str(error).partition("\n")[0]) from None
+
+
+def _arrows_own_copy(content: bytes) -> pa.Buffer:
+    """Arrow's threads must never hold memory that belongs to Python.
+
+    Such a thread may let go of it after the read has returned. Freeing it needs the interpreter's lock, and a thread
+    that asks for that lock while Python is exiting is ended in a way that aborts the process.
+    """
+    stream = pa.BufferOutputStream()
+    stream.write(content)
+    return stream.getvalue()
 
 
 def parquet_bytes(table: pa.Table) -> bytes:
     text: Any = [field.name for field in table.schema if field.type == LABEL]
     whole_numbers = [field.name for field in table.schema if field.type == pa.int64()]
     statistics: Any = [name for name in ("solver", "n") if name in table.column_names]
+    sink = pa.BufferOutputStream()
     pq.write_table(
         table,
-        sink := pa.BufferOutputStream(),
+        sink,
         compression="snappy",
         column_encoding=dict.fromkeys([*whole_numbers, "solution.list.element"], "DELTA_BINARY_PACKED"),
         store_schema=False,
@@ -60,14 +106,15 @@ def parquet_bytes(table: pa.Table) -> bytes:
         write_statistics=statistics,
         dictionary_pagesize_limit=1 << 26,
         write_batch_size=1 << 14,
-        row_group_size=1 << 17,  # small groups, in this pool, reuse their memory instead of touching fresh pages
-        memory_pool=pa.system_memory_pool(),
+        row_group_size=GROUP_ROWS,
+        memory_pool=pa.system_memory_pool(),  # it reuses one row group's memory for the next
     )
     body, footer = _split(memoryview(sink.getvalue()))
     return b"".join([body, _seal(body, footer), footer])
 
 
 def _split(content: memoryview) -> tuple[memoryview, memoryview]:
+    """The body and the footer. A parquet file ends with the footer's length and a mark, of four bytes each."""
     start = max(0, len(content) - 8 - int.from_bytes(content[-8:-4], "little"))
     return content[:start], content[start:]
 
@@ -77,35 +124,11 @@ def _seal(body: memoryview, footer: memoryview) -> bytes:
 
     So a checksum of the whole file stands just before the footer, where other readers never look.
     """
-    return SEAL + zlib.crc32(footer, zlib.crc32(body)).to_bytes(4)
+    return SEAL + zlib.crc32(footer, zlib.crc32(body)).to_bytes(CRC_BYTES)
 
 
-def _opened(content: memoryview) -> tuple[memoryview, bytes, memoryview]:
+def _split_sealed(content: memoryview) -> tuple[memoryview, bytes, memoryview]:
+    """The body, the bytes where the seal should stand, and the footer."""
     sealed, footer = _split(content)
-    return sealed[: -len(SEAL) - 4], bytes(sealed[-len(SEAL) - 4 :]), footer
-
-
-def is_sealed(path: Path) -> bool:
-    return _opened(memoryview(path.read_bytes()))[1].startswith(SEAL)
-
-
-def _checked(content: bytes) -> bytes:
-    """The content, if its seal holds, or if it has none because another program wrote it."""
-    body, seal, footer = _opened(memoryview(content))
-    if seal.startswith(SEAL) and seal != _seal(body, footer):
-        raise ValueError("its checksum does not match")
-    return content
-
-
-def replace(folder: Path, path: Path, content: bytes) -> None:
-    """Write beside the datasets and rename into place, so that no reader or crash sees half a file."""
-    unfinished = folder / UNFINISHED
-    try:
-        with unfinished.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        path.parent.mkdir(exist_ok=True)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
+    size = len(SEAL) + CRC_BYTES
+    return sealed[:-size], bytes(sealed[-size:]), footer

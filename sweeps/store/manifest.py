@@ -10,9 +10,27 @@ from .. import machine
 from ..errors import BadInput
 from ..planning.plan import Configuration, Plan, Requests
 from ..planning.seeds import Seeds
+from . import atomic
+from .identity import PROBLEM, read_traits, updated
+from .old_traits import with_old_traits
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
+
+
+class LostManifest(BadInput):
+    """A folder has runs, but its manifest is gone or cannot be read."""
+
+    def __init__(self, folder: Path, why: str) -> None:
+        super().__init__(
+            f"{folder} has runs but lost its {MANIFEST}: {why}\n"
+            f"Restore it, or rebuild it from the rows with `{repair_command(folder)}`."
+        )
+        self.why = why
+
+
+def repair_command(folder: Path) -> str:
+    return machine.command_line(["queensweep", "verify", "--repair", str(folder)])
 
 
 def has_runs(folder: Path) -> bool:
@@ -20,8 +38,6 @@ def has_runs(folder: Path) -> bool:
 
 
 def not_results(folder: Path) -> BadInput:
-    if has_runs(folder):
-        return BadInput(f"{folder} has runs but lost its {MANIFEST}; restore it, or read {folder / 'runs'} with pandas")
     why = f"it has no {MANIFEST} of queensweep's" if folder.exists() else "it does not exist"
     return BadInput(f"{folder} is not a results folder: {why}")
 
@@ -36,13 +52,30 @@ class Entry:
     """The command line, where that alone describes the sweep."""
     machine: str
     versions: dict[str, str]
-    requests: list[dict[str, list[Any]]]
+    requests: list[dict[str, list[Any]]] = field(compare=False)
     """Each holds `seeds`, as [start, stop) pairs, and the ids of the `configurations` that were asked for them."""
     last_run: str = field(compare=False)
 
     @property
     def ids(self) -> list[str]:
         return [config for request in self.requests for config in request["configurations"]]
+
+    def asked(self) -> dict[str, Seeds]:
+        return {config: Seeds(request["seeds"]) for request in self.requests for config in request["configurations"]}
+
+    def ask(self, more: dict[str, Seeds]) -> None:
+        """Add seeds to the requests. Configurations that have the same seeds share one request."""
+        asked = self.asked()
+        for config, seeds in more.items():
+            asked[config] = seeds | asked.get(config, Seeds())
+        sharing: dict[bytes, tuple[Seeds, list[str]]] = {}
+        for config, seeds in asked.items():
+            sharing.setdefault(seeds.edges.tobytes(), (seeds, []))[1].append(config)
+        self.requests = [{"seeds": seeds.to_json(), "configurations": ids} for seeds, ids in sharing.values()]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 @dataclass
@@ -54,53 +87,98 @@ class Manifest:
     def read(cls, folder: Path) -> Self | None:
         """None if the folder is not one of ours."""
         path = folder / MANIFEST
-        if not path.is_file():
-            return None
         try:
-            stored = json.loads(path.read_bytes())
+            stored = json.loads(atomic.read(path)) if path.is_file() else None
             if not isinstance(stored, dict) or stored.get("application") != "queensweep":
-                return None
-            if stored["format"] <= FORMAT:
-                configurations = {
-                    config: Configuration(**fields) for config, fields in stored["configurations"].items()
-                }
-                return cls([Entry(**entry) for entry in stored["sweeps"]], configurations)
-        except (ValueError, KeyError, TypeError) as error:
+                manifest = None
+            elif stored["format"] <= FORMAT:
+                manifest = cls._from_json(stored)
+            else:
+                newer = f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep"
+                raise BadInput(newer)
+        except BadInput:
+            raise
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            if has_runs(folder):
+                raise LostManifest(folder, f"the file is damaged ({error})") from None
             raise BadInput(
                 f"{path} is damaged, or not queensweep's: {error}\nRestore it, or use another folder."
             ) from None
-        raise BadInput(f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep")
+        if manifest is None and has_runs(folder):
+            raise LostManifest(folder, "the file is not queensweep's" if path.exists() else "there is no such file")
+        return manifest
 
-    def to_bytes(self) -> bytes:
+    @classmethod
+    def _from_json(cls, stored: dict[str, Any]) -> Self:
+        sweeps = [Entry(**entry) for entry in stored["sweeps"]]
+        if stored["format"] == 1:
+            bare = {config: Configuration(**fields) for config, fields in stored["configurations"].items()}
+            configurations = with_old_traits(bare, [(entry.solver, entry.ids) for entry in sweeps])
+        else:
+            configurations = {
+                config: Configuration(c["solver"], c["version"], c["n"], c["params"], read_traits(c["traits"]))
+                for config, c in stored["configurations"].items()
+            }
+        if any(config not in configurations for entry in sweeps for config in entry.ids):
+            raise ValueError("a sweep asks for a configuration that is not described")
+        if any(config != c.id for config, c in configurations.items()):
+            raise ValueError("a configuration does not match its id")
+        return cls(sweeps, configurations)
+
+    def write(self, folder: Path) -> None:
         configurations = {
-            config: {"solver": c.solver, "version": c.version, "n": c.n, "params": c.params}
+            config: {
+                "problem": PROBLEM,
+                "solver": c.solver,
+                "version": c.version,
+                "n": c.n,
+                "params": c.params,
+                "traits": vars(c.traits),
+            }
             for config, c in self.configurations.items()
         }
-        stored = {"application": "queensweep", "format": FORMAT, "sweeps": [asdict(entry) for entry in self.sweeps]}
-        return json.dumps(stored | {"configurations": configurations}, indent=1).encode()
+        stored = {
+            "application": "queensweep",
+            "format": FORMAT,
+            "sweeps": [asdict(entry) for entry in self.sweeps],
+            "configurations": configurations,
+        }
+        atomic.replace(folder, folder / MANIFEST, json.dumps(stored, indent=1).encode())
 
-    def record(self, plan: Plan, command: str | None) -> None:
-        sharing: dict[bytes, tuple[Seeds, list[str]]] = {}
-        for configuration, seeds in plan.requests.items():
-            self.configurations[configuration.id] = configuration
-            sharing.setdefault(seeds.edges.tobytes(), (seeds, []))[1].append(configuration.id)
+    def record(self, plan: Plan, command: str | None, last_round: Entry | None = None) -> Entry:
+        """Make the plan the last entry, and return that.
+
+        The entry takes over the seeds and the place of `last_round`, and of any earlier run of the same sweep.
+        """
+        for c in plan.requests:
+            self.configurations[c.id] = updated(self.configurations.get(c.id), c)
         entry = Entry(
             name=plan.name,
             solver=[block.as_asked() for block in plan.blocks],
             command=command,
             machine=machine.processor(),
             versions=machine.versions(),
-            requests=[{"seeds": seeds.to_json(), "configurations": ids} for seeds, ids in sharing.values()],
-            last_run=datetime.now(UTC).isoformat(timespec="microseconds"),
+            requests=last_round.requests if last_round else [],
+            last_run=now(),
         )
-        self.sweeps = [*(earlier for earlier in self.sweeps if earlier != entry), entry]
+        entry.ask({c.id: seeds for c, seeds in plan.requests.items()})
+        others, ids = [], set(entry.ids)
+        for earlier in self.sweeps:
+            # After an edit of a user's solver, the same command asks for other configurations: that is another sweep.
+            if earlier == entry and ids.issuperset(earlier.ids):
+                entry.ask(earlier.asked())
+            elif earlier is not last_round:
+                others.append(earlier)
+        self.sweeps = [*others, entry]
+        return entry
+
+    def asked(self) -> dict[str, Seeds]:
+        """The seeds ever asked of each configuration, by its id."""
+        asked: dict[str, Seeds] = {}
+        for entry in self.sweeps:
+            for config, seeds in entry.asked().items():
+                asked[config] = seeds | asked.get(config, Seeds())
+        return asked
 
     def requests(self) -> Requests:
-        """The seeds ever asked of each configuration."""
-        asked: Requests = {}
-        for entry in self.sweeps:
-            for request in entry.requests:
-                seeds = Seeds(request["seeds"])
-                for configuration in map(self.configurations.__getitem__, request["configurations"]):
-                    asked[configuration] = seeds | asked.get(configuration, Seeds())
-        return asked
+        return {self.configurations[config]: seeds for config, seeds in self.asked().items()}

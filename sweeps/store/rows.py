@@ -1,4 +1,4 @@
-"""Some batches' runs end to end, as plain arrays: what a worker hands to the driver, which makes tables of them."""
+"""The runs of some batches, as plain arrays. A worker hands these to the driver, which makes tables of them."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Self
@@ -14,15 +14,16 @@ LARGEST_STORED_BOARD = 1000
 
 
 class Rows(NamedTuple):
-    """Its whole numbers may be of any width."""
+    """The integer arrays may be of any width: they are narrowed when pickled."""
 
     machine: str
+    release: str
     configurations: list[Configuration]
     """One for each batch, as in `sizes` and `trace_sizes`."""
     sizes: list[int]
     trace_sizes: list[int]
     numbers: dict[str, NDArray[Any]]
-    """An entry for each run under `seeds`, `status`, each of COUNTS and `seconds`."""
+    """An entry for each run under `seeds`, `status`, each of COUNTS, `seconds` and `cpu_seconds`."""
     metrics: dict[str, NDArray[np.float64]]
     """NaN where a run did not record that number."""
     queens: NDArray[np.integer]
@@ -34,23 +35,29 @@ class Rows(NamedTuple):
         def metric(name: str) -> NDArray[np.float64]:
             return np.concatenate([result.metrics.get(name, np.full(len(result.seeds), np.nan)) for result in results])
 
+        def cpu_seconds(result: BatchResult) -> NDArray[np.float64]:
+            return np.full(len(result.seeds), np.nan) if result.cpu_seconds is None else result.cpu_seconds
+
+        numbers = {
+            name: np.concatenate([getattr(result, name) for result in results])
+            for name in ("seeds", "status", *COUNTS, "seconds")
+        }
+        numbers["cpu_seconds"] = np.concatenate([cpu_seconds(result) for result in results])
         boards = [result.solutions.ravel() for result in results if result.solutions.shape[1] <= LARGEST_STORED_BOARD]
         return cls(
             machine.processor(),
+            machine.versions()["queensweep"],
             configurations,
             [len(result.seeds) for result in results],
             [len(result.traces) for result in results],
-            {
-                name: np.concatenate([getattr(result, name) for result in results])
-                for name in ("seeds", "status", *COUNTS, "seconds")
-            },
+            numbers,
             {name: metric(name) for name in sorted({name for result in results for name in result.metrics})},
             np.concatenate([np.zeros(0, np.int16), *boards], dtype=np.int16),
             np.concatenate([result.traces for result in results]),
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Small, since Ray copies it several times on its way."""
+        """Pickle into few bytes, since Ray copies them several times on the way to the driver."""
         numbers = {name: _in_fewest_bytes(values) for name, values in self.numbers.items()}
         queens, traces = _in_fewest_bytes(self.queens), _in_fewest_bytes(self.traces)
         return Rows, tuple(self._replace(numbers=numbers, queens=queens, traces=traces))

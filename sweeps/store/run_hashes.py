@@ -1,4 +1,4 @@
-"""A 64-bit hash of each run, over everything but `seconds` and `machine`. It must never change: digests rest on it."""
+"""A 64-bit hash of each run's results, without its times or where it ran. It must never change: digests rest on it."""
 
 import hashlib
 
@@ -39,6 +39,7 @@ def _of_texts(texts: list[str]) -> Hashes:
 
 
 def _sums(values: Hashes, offsets: NDArray[np.int32]) -> Hashes:
+    """The sum of the values between each offset and the next."""
     return np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(values)])[offsets])
 
 

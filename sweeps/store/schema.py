@@ -9,51 +9,42 @@ from numpy.typing import NDArray
 from ...solvers.contract import COUNTS, SOLVED, STATUSES
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
+from . import column_names
+from .identity import identity_of
 from .rows import LARGEST_STORED_BOARD, Rows
 
 LABEL = pa.dictionary(pa.int32(), pa.string())
 """Text that repeats. It is a dictionary in memory, and plain text to any reader of the files."""
 SOLUTION = pa.list_(pa.field("element", pa.int16()))
 METRICS = pa.map_(pa.string(), pa.float64())
+TYPES = {
+    "text": LABEL,
+    "whole": pa.int64(),
+    "real": pa.float64(),
+    "boolean": pa.bool_(),
+    "solution": SOLUTION,
+    "metrics": METRICS,
+}
 
-RUNS = pa.schema(
-    [
-        *[(name, LABEL) for name in ("config", "solver", "version")],
-        *[(name, pa.int64()) for name in ("n", "seed")],
-        *[(name, LABEL) for name in ("machine", "params", "status")],
-        ("solved", pa.bool_()),
-        *[(name, pa.int64()) for name in COUNTS],
-        ("seconds", pa.float64()),
-        ("solution", SOLUTION),
-        ("metrics", METRICS),
-    ]
-)
-TRACES = pa.schema(
-    [("config", LABEL), *[(name, pa.int64()) for name in ("seed", "iteration", "evaluations", "best_cost")]]
-)
-FAILURES = pa.schema(
-    [
-        *[RUNS.field(name) for name in ("config", "solver", "version", "n", "seed", "machine", "params")],
-        *[RUNS.field(name) for name in ("iterations", "evaluations", "seconds")],
-        *[(name, LABEL) for name in ("error", "traceback")],
-    ]
-)
+RUNS = pa.schema([(name, TYPES[kind]) for name, kind in column_names.RUNS.items()])
+TRACES = pa.schema([(name, TYPES[kind]) for name, kind in column_names.TRACES.items()])
+FAILURES = pa.schema([(name, TYPES[kind]) for name, kind in column_names.FAILURES.items()])
 
 
 def labels(codes: NDArray[np.integer], texts: Sequence[str]) -> pa.DictionaryArray:
-    indices = pa.array(codes.astype(np.int32, copy=False))
-    return pa.DictionaryArray.from_arrays(indices, pa.array(texts, pa.string()), safe=False)
+    """A text column whose row k is `texts[codes[k]]`. The texts may repeat."""
+    distinct = pa.array(texts, pa.string()).dictionary_encode()
+    return pa.DictionaryArray.from_arrays(distinct.indices.take(codes.astype(np.int32)), distinct.dictionary)
+
+
+def same_label(text: str, count: int) -> pa.DictionaryArray:
+    return labels(np.zeros(count, np.int32), [text])
 
 
 def identity(configurations: Sequence[Configuration], sizes: Sequence[int]) -> dict[str, pa.Array]:
-    """The columns that say which configuration each row is of; each configuration has its size of rows, in turn."""
-    columns = {}
-    for name, field in {"config": "id", "solver": "solver", "version": "version", "params": "params"}.items():
-        distinct: dict[str, int] = {}
-        codes = np.array([distinct.setdefault(getattr(c, field), len(distinct)) for c in configurations], np.int32)
-        indices = np.repeat(codes, sizes) if len(distinct) > 1 else np.zeros(sum(sizes), np.int32)
-        columns[name] = labels(indices, list(distinct))
-    return columns
+    """The text columns that say which configuration a row belongs to, with `sizes[k]` rows for configuration k."""
+    described, codes = [identity_of(c) for c in configurations], np.repeat(np.arange(len(sizes)), sizes)
+    return {name: labels(codes, [texts[name] for texts in described]) for name in described[0]}
 
 
 def runs_table(rows: Rows) -> pa.Table:
@@ -64,12 +55,14 @@ def runs_table(rows: Rows) -> pa.Table:
     columns = identity(rows.configurations, rows.sizes) | {
         "n": n,
         "seed": numbers["seeds"].astype(np.int64, copy=False),
-        "machine": labels(np.zeros(len(n), np.int32), [rows.machine]),
+        "machine": same_label(rows.machine, len(n)),
+        "release": same_label(rows.release, len(n)),
         "status": labels(numbers["status"], STATUSES),
-        "solved": booleans(solved),
+        "solved": solved,
         **{name: numbers[name].astype(np.int64, copy=False) for name in COUNTS},
         "seconds": numbers["seconds"],
-        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=booleans(~has_board)),
+        "cpu_seconds": pa.array(numbers["cpu_seconds"], mask=np.isnan(numbers["cpu_seconds"])),
+        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=pa.array(~has_board)),
         "metrics": _metrics(rows.metrics, len(n)),
     }
     return pa.table(columns, schema=RUNS)
@@ -79,46 +72,45 @@ def traces_table(rows: Rows) -> pa.Table | None:
     if not len(rows.traces):
         return None
     points = rows.traces.T.astype(np.int64, order="C")
-    return pa.table([identity(rows.configurations, rows.trace_sizes)["config"], *points], schema=TRACES)
+    batch = np.repeat(np.arange(len(rows.trace_sizes)), rows.trace_sizes)
+    return pa.table([labels(batch, [c.id for c in rows.configurations]), *points], schema=TRACES)
 
 
 def failures_as_runs(failures: pa.Table) -> pa.Table:
     """Statistics count a run that raised as unsolved, so readers are given it among the others."""
     count = len(failures)
     columns = {name: failures[name] for name in failures.column_names} | {
-        "status": labels(np.zeros(count, np.int32), ["failed"]),
+        "status": same_label("failed", count),
         "solved": np.zeros(count, bool),
         "restarts": np.zeros(count, np.int64),
         "best_cost": np.full(count, -1),
+        "cpu_seconds": pa.nulls(count, pa.float64()),
         "solution": pa.nulls(count, SOLUTION),
         "metrics": _metrics({}, count),
     }
     return pa.table(columns, schema=RUNS)
 
 
-def booleans(values: NDArray[np.bool_]) -> pa.Array:
-    """Ten times quicker than `pa.array`, which sets one bit at a time."""
-    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(np.packbits(values, bitorder="little"))])
-
-
 def _offsets(sizes: NDArray[np.integer]) -> pa.Array:
-    offsets = np.zeros(len(sizes) + 1, np.int32)
-    np.cumsum(sizes.astype(np.int32, copy=False), out=offsets[1:], dtype=np.int32)
-    return pa.array(offsets)
+    return pa.array(np.append(0, np.cumsum(sizes)).astype(np.int32))
 
 
 def _metrics(metrics: Mapping[str, NDArray[np.float64]], count: int) -> pa.Array:
     values = np.array(list(metrics.values())).reshape(len(metrics), count).T
     recorded = ~np.isnan(values)
     keys = pa.array(list(metrics), pa.string()).take(np.nonzero(recorded)[1])
-    offsets = _offsets(recorded.sum(axis=1)) if metrics else pa.array(np.zeros(count + 1, np.int32))
-    return pa.MapArray.from_arrays(offsets, keys, pa.array(values[recorded]), METRICS)
+    return pa.MapArray.from_arrays(_offsets(recorded.sum(axis=1)), keys, pa.array(values[recorded]), METRICS)
 
 
 def coded(table: pa.Table, column: str = "config") -> tuple[NDArray[np.int32], list[str]]:
-    """A label column as a code per row, and the texts that the codes index."""
+    """A text column as a code per row, and the texts that the codes index."""
     array = table[column].chunk(0) if table[column].num_chunks == 1 else table[column].combine_chunks()
     return array.indices.to_numpy(), array.dictionary.to_pylist()
+
+
+def has_status(runs: pa.Table, *statuses: str) -> NDArray[np.bool_]:
+    codes, texts = coded(runs, "status")
+    return np.array([text in statuses for text in texts], bool)[codes]
 
 
 def rows_by_config(table: pa.Table) -> dict[str, NDArray[np.intp]]:
@@ -130,3 +122,22 @@ def rows_by_config(table: pa.Table) -> dict[str, NDArray[np.intp]]:
 def seeds_by_config(table: pa.Table) -> dict[str, Seeds]:
     seeds = table["seed"].to_numpy()
     return {config: Seeds.of(seeds[rows]) for config, rows in rows_by_config(table).items()}
+
+
+def held_by(table: pa.Table, seeds_of: Mapping[str, Seeds]) -> NDArray[np.bool_]:
+    """For each row, whether its seed is among those that `seeds_of` has for its configuration."""
+    held = np.zeros(len(table), bool)
+    if seeds_of:
+        seeds = table["seed"].to_numpy()
+        for config, rows in rows_by_config(table).items():
+            held[rows] = seeds_of.get(config, Seeds()).holds(seeds[rows])
+    return held
+
+
+def keeping(table: pa.Table, keep: NDArray[np.bool_]) -> pa.Table:
+    """As `table.filter`, but with no copy when every row is kept."""
+    return table if keep.all() else table.filter(keep)
+
+
+def with_column(table: pa.Table, name: str, values: pa.Array) -> pa.Table:
+    return table.set_column(table.column_names.index(name), name, values)

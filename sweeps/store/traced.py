@@ -1,15 +1,12 @@
 """Which runs must have a trace."""
 
-from pathlib import Path
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
 
-from ..planning.plan import Requests
 from ..planning.seeds import Seeds
 from . import schema
-from .files import Damaged
-from .folder import Folder
 
 TRACED_SEEDS = 100
 
@@ -18,18 +15,24 @@ def last_traced(asked: Seeds) -> int:
     return int(asked.first(TRACED_SEEDS)[-1])
 
 
-def traced_up_to(requests: Requests) -> dict[str, int]:
-    """By configuration. A seed among the first of all that were asked was so in whichever sweep ran it."""
-    return {configuration.id: last_traced(seeds) for configuration, seeds in requests.items()}
+def traced_up_to(asked: Mapping[str, Seeds]) -> dict[str, int]:
+    """The last seed of each configuration that must have a trace.
+
+    Later sweeps only add seeds, so each of the first 100 was traced when it ran.
+    """
+    return {config: last_traced(seeds) for config, seeds in asked.items()}
 
 
-def check_traces(folder: Folder, part: Path, runs: pa.Table, last: dict[str, int]) -> None:
-    """Raises if one of a part's runs has lost its trace. A run that costed no board never had one."""
+def untraced(runs: pa.Table, traces: pa.Table, last: Mapping[str, int]) -> dict[str, Seeds]:
+    """The runs that should have a trace and do not. A run that costed no board never had one."""
     codes, ids = schema.coded(runs)
     early = runs["seed"].to_numpy() <= np.array([last.get(config, -1) for config in ids], np.int64)[codes]
     due = runs.select(["config", "seed"]).filter(early & (runs["best_cost"].to_numpy() >= 0))
-    present = schema.seeds_by_config(folder.traces(part))
-    for config, seeds in schema.seeds_by_config(due).items():
-        if lost := seeds - present.get(config, Seeds()):
-            why = f"it lacks the trace of seed {lost.least} of configuration {config}"
-            raise Damaged(folder.path, folder.traces_path(part), why)
+    return schema.seeds_by_config(due.filter(~schema.held_by(due, schema.seeds_by_config(traces))))
+
+
+def describe_untraced(lost: Mapping[str, Seeds]) -> str:
+    config, seeds = next(iter(lost.items()))
+    others = sum(map(len, lost.values())) - 1
+    more = f", and of {others:,} more runs" if others else ""
+    return f"it lacks the trace of seed {seeds.least} of configuration {config}{more}"

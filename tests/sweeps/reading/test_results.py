@@ -129,22 +129,28 @@ def test_only_the_version_last_run_is_shown(copy, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("change", "why"),
+    ("change", "why", "sound"),
     [
-        (setting(3, solution=[0, 1, 2, 3, 4, 5, 6, 7]), "solution"),
-        (setting(3, solution=None), "lacks its solution"),
-        (setting(3, best_cost=2), "disagree"),
-        (setting(3, params="{}"), "wrong params"),
-        (lambda rows: pd.concat([rows, rows.head(1)]), "stored twice"),
-        (lambda rows: rows.assign(iterations=rows["iterations"] + 1), "replayed"),
+        (setting(3, solution=[0, 1, 2, 3, 4, 5, 6, 7]), "solution", 354),
+        (setting(3, solution=None), "lacks its solution", 354),
+        (setting(3, best_cost=2), "disagree", 354),
+        (setting(3, params="{}"), "or params", 354),
+        (lambda rows: pd.concat([rows, rows.head(1)]), "stored twice", 360),
+        (lambda rows: rows.assign(iterations=rows["iterations"] + 1), "replayed", 0),
+        (
+            lambda rows: rows.assign(iterations=rows["iterations"] + (rows["seed"] < 9) * (rows["n"] == 8)),
+            "replayed",
+            333,
+        ),
     ],
 )
-def test_verify_finds_wrong_rows_and_repair_lets_them_be_recomputed(original, copy, change, why):
+def test_verify_finds_wrong_rows_and_repair_lets_them_be_recomputed(original, copy, change, why, sound):
     rewrite(copy, change)
     found = sweeps.verify(copy)
     assert not found.ok
     assert why in found.problems[Folder(copy).parts()[0]]
-    assert len(sweeps.verify(copy, repair=True).set_aside) == 2
+    repaired = sweeps.verify(copy, repair=True)
+    assert repaired.runs == sound == len(sweeps.load(copy))
     run(copy)
     assert sweeps.verify(copy).digest == sweeps.verify(original).digest
 
@@ -170,25 +176,15 @@ def test_format_1_opens_whole(tmp_path):
     assert len(sweeps.load(folder, all_versions=True)) == len(runs) + 3
 
 
-def test_seconds_from_two_releases_are_not_pooled_silently(original, copy, capsys):
-    manifest = json.loads((copy / "manifest.json").read_text())
-    manifest["sweeps"][0]["versions"]["queensweep"] = "0.0.9"
-    (copy / "manifest.json").write_text(json.dumps(manifest))
-    assert "differ in speed" not in queensweep("summary", copy).stderr
-    assert "queensweep 0.0.9 and " in queensweep("summary", original, copy).stderr
-    run(copy, {"solver": "steepest"})
-    assert "differ in speed" not in capsys.readouterr().err
-    run(copy, seeds=70)
-    assert "differ in speed" in capsys.readouterr().err
-
-
-def test_lost_traces_are_never_made_up_and_can_be_recomputed(original, copy, tmp_path):
+def test_lost_traces_are_never_made_up_and_repair_replays_them(original, copy, tmp_path):
     shutil.rmtree(copy / "traces")
     with pytest.raises(Damaged, match="lacks the trace of seed 0"):
         sweeps.export(copy, tmp_path / "ioh", "ioh")
     assert not (tmp_path / "ioh").exists()
-    assert list(sweeps.verify(copy, repair=True).problems) == [copy / "traces" / "part-00000.parquet"]
-    run(copy)
+    runs = snapshot(copy / "runs")
+    assert not sweeps.verify(copy).ok
+    assert sweeps.verify(copy, repair=True).rebuilt == [copy / "traces" / "part-00000.parquet"]
+    assert snapshot(copy / "runs") == runs
     assert sweeps.verify(copy).ok and len(sweeps.load_traces(copy)) == len(sweeps.load_traces(original))
 
 

@@ -185,7 +185,7 @@ def test_a_damaged_part_is_named_and_can_be_repaired(tmp_path, undisturbed, data
         assert f"{part} is damaged" in queensweep(*command, folder, status=1).stderr
     assert str(part) in queensweep("verify", folder, status=1).stdout
     queensweep("verify", folder, "--repair")
-    assert len(list((folder / "damaged").iterdir())) == 2
+    assert len(list((folder / "damaged").iterdir())) == (2 if dataset == "runs" else 1)
     queensweep(*SHORT, "--out", folder)
     assert_same_rows(folder, undisturbed)
 
@@ -196,7 +196,7 @@ def test_a_damaged_part_is_named_and_can_be_repaired(tmp_path, undisturbed, data
         ("thesis.tex", "mine", "other things"),
         ("manifest.json", '{"name": "a web page"}', "other things"),
         ("manifest.json", "not JSON", "not queensweep's"),
-        ("manifest.json", '{"application": "queensweep", "format": 2}', "format 2"),
+        ("manifest.json", '{"application": "queensweep", "format": 3}', "format 3"),
     ],
 )
 def test_a_folder_that_is_not_ours_is_not_touched(tmp_path, name, content, message):

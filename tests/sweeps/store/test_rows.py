@@ -17,6 +17,7 @@ RUN = st.fixed_dictionaries(
         **dict.fromkeys(COUNTS, EDGES),
         "best_cost": EDGES | st.just(-1),
         "seconds": st.floats(0, 1e6),
+        "cpu_seconds": st.floats(0, 1e6) | st.none(),
         "metrics": st.dictionaries(st.sampled_from("ba"), st.floats(allow_nan=False)),
     }
 )
@@ -31,6 +32,7 @@ def batch_of(n, runs):
         status=status,
         **{name: np.array([run[name] for run in runs], np.int64) for name in COUNTS},
         seconds=np.array([run["seconds"] for run in runs]),
+        cpu_seconds=np.array([run["cpu_seconds"] for run in runs], float),
         solutions=np.tile(np.arange(n, dtype=np.int32), ((status == SOLVED).sum(), 1)),
         traces=np.array([[run["seed"], 0, run["evaluations"], 5] for run in runs[:2]], np.int64).reshape(-1, 4),
         metrics={name: np.array([run["metrics"].get(name, np.nan) for run in runs]) for name in names},
@@ -49,7 +51,7 @@ def test_every_value_reaches_the_tables_whether_or_not_it_travels(batches, trave
             solved = run["status"] == "solved"
             board = list(range(n)) if solved and n <= 1000 else None
             derived = {"solved": solved, "solution": board, "metrics": sorted(run["metrics"].items())}
-            expected.append(run | derived | {"config": c.id, "n": n})
+            expected.append(run | derived | {"config": c.id, "n": n, "problem": "queens"})
     runs.validate(full=True)
-    assert runs.drop_columns(["solver", "version", "params", "machine"]).to_pylist() == expected
+    assert runs.drop_columns(["solver", "version", "params", "machine", "release", "traits"]).to_pylist() == expected
     assert [list(point.values()) for point in (traces.to_pylist() if traces else [])] == points

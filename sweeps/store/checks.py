@@ -1,0 +1,156 @@
+"""Rechecking a folder's files: their checksums, every row and solution, and that no run is stored twice."""
+
+import hashlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ...solvers.problems.queens.checker import are_solutions
+from ..planning.plan import Configuration
+from ..planning.seeds import Seeds
+from . import schema
+from .files import Damaged, StoredFile
+from .folder import KEYS, Folder
+from .rows import LARGEST_STORED_BOARD
+from .run_hashes import run_hashes
+
+SAMPLE_SIZE = 200
+Mask = NDArray[np.bool_]
+
+
+class SampledRun(NamedTuple):
+    config: str
+    seed: int
+    seconds: float
+    hash: int
+
+
+@dataclass
+class FileChecks:
+    """What a folder's files were found to hold. Counts, sums and the sample are of sound runs only."""
+
+    problems: dict[Path, str] = field(default_factory=dict)
+    wrong_rows: dict[Path, NDArray[np.intp]] = field(default_factory=dict)
+    """For those of the problems that concern only some rows of a part."""
+    unsealed: list[Path] = field(default_factory=list)
+    stored: dict[str, Seeds] = field(default_factory=dict)
+    sample: list[SampledRun] = field(default_factory=list)
+    runs: int = 0
+    solutions: int = 0
+    timeouts: int = 0
+    hash_sum: int = 0
+    mixed_hash_sum: int = 0
+
+    @property
+    def digest(self) -> str:
+        text = f"{self.runs - self.timeouts} {self.hash_sum % 2**64} {self.mixed_hash_sum % 2**64}"
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def check_files(folder: Folder) -> FileChecks:
+    """A row says which configuration it belongs to, so this needs no manifest."""
+    checks, parts = FileChecks(), folder.parts()
+    for path in [folder.failures_path, *parts, *map(folder.traces_path, parts)]:
+        if not path.exists():
+            continue
+        try:
+            file = folder.open(path)
+            if file.schema == schema.RUNS:
+                _check_part(path, folder.read(file), checks, -(-SAMPLE_SIZE // len(parts)))
+            else:
+                _decode(folder, file)
+        except Damaged as damage:
+            checks.problems[path] = damage.why
+        else:
+            if not file.is_sealed and path not in checks.problems:
+                checks.unsealed.append(path)
+    return checks
+
+
+def _decode(folder: Folder, file: StoredFile) -> None:
+    if file.schema == schema.FAILURES:
+        folder.read(file)
+    else:
+        for _ in file.pieces():
+            pass
+
+
+def _check_part(part: Path, runs: pa.Table, checks: FileChecks, sample_size: int) -> None:
+    faults = _faults(runs)
+    wrong = np.logical_or.reduce(list(faults.values()))
+    faults["is stored twice"] = _repeated(runs, ~wrong, checks.stored)
+    wrong |= faults["is stored twice"]
+    if wrong.any():
+        row = int(wrong.argmax())
+        run = runs.slice(row, 1).to_pylist()[0]
+        why = next(why for why, rows in faults.items() if rows[row])
+        more = f", and {wrong.sum() - 1:,} more rows are wrong" if wrong.sum() > 1 else ""
+        which = "seed {seed} of {solver} at n = {n} (configuration {config})".format(**run)
+        checks.problems[part] = f"{which} {why}{more}"
+        checks.wrong_rows[part] = np.flatnonzero(wrong)
+    _count(schema.keeping(runs, ~wrong), checks, sample_size)
+
+
+def _faults(runs: pa.Table) -> dict[str, Mask]:
+    """Each way in which a row can be wrong, with the rows that are."""
+    n, solved, best_cost = (runs[name].to_numpy() for name in ("n", "solved", "best_cost"))
+    solution = runs["solution"].combine_chunks()
+    cells, offsets = solution.values.to_numpy(zero_copy_only=False), solution.offsets.to_numpy()
+    has_board = solved & (n <= LARGEST_STORED_BOARD)
+    misidentified, wrong_length = _misidentified(runs), np.diff(offsets) != n * has_board
+
+    no_solution, checkable = np.zeros(len(runs), bool), has_board & ~misidentified & ~wrong_length
+    for size in np.unique(n[checkable]):
+        rows = np.flatnonzero(checkable & (n == size))
+        no_solution[rows] = ~are_solutions(cells[offsets[rows, None] + np.arange(size, dtype=np.int32)], size)
+    disagreeing = (solved != schema.has_status(runs, "solved")) | (solved != (best_cost == 0))
+    return {
+        "has the wrong solver, version, n or params": misidentified,
+        "has a status and cost that disagree": disagreeing,
+        "lacks its solution, or has one that it should not": wrong_length,
+        "has a board that is not a solution": no_solution,
+    }
+
+
+def _misidentified(runs: pa.Table) -> Mask:
+    """The rows whose `config` is not the hash of what they say of their configuration."""
+    if not len(runs):
+        return np.zeros(0, bool)
+    texts = ("config", "solver", "version", "params")
+    columns = [runs["n"].to_numpy(), *(schema.coded(runs, name)[0] for name in texts)]
+    firsts = np.flatnonzero(np.append(True, np.logical_or.reduce([np.diff(column) != 0 for column in columns])))
+    wrong = [
+        row["config"] != Configuration(row["solver"], row["version"], row["n"], row["params"]).id
+        for row in runs.select([*texts, "n"]).take(firsts).to_pylist()
+    ]
+    return np.repeat(wrong, np.diff(firsts, append=len(runs)))
+
+
+def _repeated(runs: pa.Table, sound: Mask, stored: dict[str, Seeds]) -> Mask:
+    """The sound rows whose run was met before, in this part or in `stored`. The others are added to `stored`."""
+    repeated, seeds = sound.copy(), runs["seed"].to_numpy()
+    for config, all_rows in schema.rows_by_config(runs).items():
+        rows, earlier = all_rows[sound[all_rows]], stored.get(config, Seeds())
+        distinct, firsts = np.unique(seeds[rows], return_index=True)
+        repeated[rows[firsts]] = earlier.holds(distinct)
+        if len(distinct):
+            stored[config] = earlier | Seeds.of(distinct)
+    return repeated
+
+
+def _count(runs: pa.Table, checks: FileChecks, sample_size: int) -> None:
+    finished = np.flatnonzero(~schema.has_status(runs, "timeout"))
+    hashes = run_hashes(runs)[finished]
+    checks.runs += len(runs)
+    checks.solutions += len(runs) - runs["solution"].null_count
+    checks.timeouts += len(runs) - len(finished)
+    checks.hash_sum += int(hashes.sum())
+    checks.mixed_hash_sum += int((hashes * (hashes >> np.uint64(29) | np.uint64(1))).sum())
+    # The sample goes by a row's place and not by its hash, so that a wrong result cannot keep itself out.
+    chosen = np.random.default_rng(0).choice(len(finished), min(sample_size, len(finished)), replace=False)
+    rows = runs.select([*KEYS, "seconds"]).take(finished[chosen]).to_pylist()
+    checks.sample += [SampledRun(**row, hash=hash) for row, hash in zip(rows, hashes[chosen].tolist(), strict=True)]
