@@ -84,7 +84,7 @@ class Failure(NamedTuple):
 
 @dataclass
 class BatchResult:
-    """The runs that ended, an entry each in the order asked. Seeds without an entry or a failure are still to do."""
+    """An entry for each run that ended, in order. A seed with no entry and no failure is yet to run."""
 
     seeds: NDArray[np.int64]
     status: NDArray[np.int8]
@@ -98,7 +98,7 @@ class BatchResult:
     solutions: NDArray[np.integer]
     """A row of n columns for each solved run."""
     traces: NDArray[np.int64]
-    """Rows of (seed, iteration, evaluations, best_cost): at the start, at each improvement and at the end."""
+    """Rows of (seed, iteration, evaluations, best_cost): the start, the improvements that are kept, and the end."""
     metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     """NaN where a run did not record that number."""
     cpu_seconds: NDArray[np.float64] | None = None

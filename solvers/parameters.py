@@ -34,7 +34,7 @@ class Parameter:
     optional: bool = False
     """Whether `none` is allowed."""
     required: bool = False
-    """Whether a sweep must give a value, `default` being meaningless."""
+    """Whether a sweep must give a value. If so, `default` is ignored."""
 
 
 class Budget(NamedTuple):

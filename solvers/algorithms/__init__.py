@@ -1,1 +1,1 @@
-"""One file for each solver, always in the same order: source, parameters, search."""
+"""A file for each general solver, in one order: its source, its parameters, its search, and what a run can spend."""

@@ -18,7 +18,7 @@ PARAMETERS = (
 )
 
 FROZEN = 1e-9
-"""As good as zero, for no increase is ever accepted, but safe to divide by."""
+"""The least temperature. It accepts no increase in cost, just as zero would, but is safe to divide by."""
 
 
 @kernel
@@ -27,9 +27,9 @@ def search(run: Run, params: Params, board: Board) -> None:
     temperature = max(params.temperature, floor)
     cost = start(run, board, params.neighbourhood)
     while running(run, 2):
-        row, target, change = propose(run, board, params.neighbourhood)
+        row, destination, change = propose(run, board, params.neighbourhood)
         if change <= 0 or tolerated(run, change / temperature):
-            accept(board, params.neighbourhood, row, target)
+            accept(board, params.neighbourhood, row, destination)
             cost += change
             record(run, cost, board.queens)
         if temperature > floor:

@@ -24,10 +24,10 @@ def search(run: Run, params: Params, board: Board) -> None:
     while True:
         cost, fruitless = start(run, board, params.neighbourhood), 0
         while running(run, 2) and fruitless < params.patience:
-            row, target, change = propose(run, board, params.neighbourhood)
+            row, destination, change = propose(run, board, params.neighbourhood)
             fruitless += 1
             if change < refused_from:
-                accept(board, params.neighbourhood, row, target)
+                accept(board, params.neighbourhood, row, destination)
                 cost += change
                 fruitless = 0 if change < 0 else fruitless
                 record(run, cost, board.queens)

@@ -33,10 +33,11 @@ class Buffers(NamedTuple):
     population: Population
     ranks: Ranks
     changed: Cells
-    """By member: whether it must be costed again."""
+    """Whether each member has changed in this generation, and so must be costed again."""
     to_cost: Cells
+    """Scratch: a list of the changed members."""
     mutations: int
-    """In each generation."""
+    """How many mutations each generation has."""
 
 
 def allocate(n: int, params: Params) -> Buffers:
@@ -79,7 +80,7 @@ def breed(run: Run, params: Params, buffers: Buffers) -> bool:
     for rank in range(population.size // 4 * 2):
         if interrupted(run, run.n):
             return False
-        if rank & 1 == 0:
+        if rank & 1 == 0:  # ranks 2k and 2k + 1 are a pair, so `rank ^ 1` is the partner
             cuts = draw_cuts(run, params.crossover)
         child = members[population.size // 2 + rank]
         first, second = genes_in(population, members[rank]), genes_in(population, members[rank ^ 1])

@@ -23,11 +23,11 @@ class Buffers(NamedTuple):
     board: Board
     ties: Ties
     changes: Cells
-    """By row: the least that a move there adds to the cost."""
+    """For each row, the least that a move of its queen adds to the cost."""
     rows: Cells
     """The rows that have a best move."""
     moves: Cells
-    """For each of those: how many best moves it and the earlier ones have."""
+    """The running total of best moves over those rows."""
 
 
 @kernel
@@ -51,7 +51,10 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
 
 @kernel
 def scan_moves(run: Run, buffers: Buffers) -> int:
-    """The least that any move adds to the cost, if that is below 3. An interruption looks like a dead end."""
+    """The least that any move adds to the cost, or NO_LIMIT if interrupted, which ends the climb.
+
+    The result is never above 3, since a scan takes a queen's own square for a move that adds 3 (see scan.py).
+    """
     board, ties, changes, _, _ = buffers
     least = NO_LIMIT
     for row in range(run.n):

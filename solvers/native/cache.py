@@ -1,4 +1,4 @@
-"""Machine code on disk: a file for each kernel and specialisation, named by its digest, and no index to race on.
+"""Machine code on disk: a file for each kernel and set of argument types, named by its digest.
 
 Each file begins with a checksum. One that is half written, or that two processes wrote at once, fails it, and is simply
 compiled and written again.

@@ -17,13 +17,13 @@ from . import primitives
 F = TypeVar("F", bound=Callable[..., Any])
 
 LIBRARIES = ("builtins", "math", "numpy", "_operator", primitives.__name__)
-"""Modules whose functions the compiler replaces with its own, so that their names say everything."""
+"""Modules whose functions the compiler replaces with its own, so that a function's name is enough to identify it."""
 
 _first_digests: WeakKeyDictionary[FunctionType, str] = WeakKeyDictionary()
 
 
 def kernel(function: F) -> F:
-    """Mark a function as one that Numba compiles, when a solver first needs it, into whichever kernel calls it."""
+    """Mark a function as a kernel. Numba compiles it when a solver first needs it, inlined into its callers."""
     function.__dict__["is_kernel"] = True
     return function
 
@@ -38,7 +38,7 @@ class KernelDigest:
     def __init__(self, *values: object) -> None:
         self.kernels: dict[FunctionType, str] = {}
         self.complete = True
-        """False if something was met whose changes the digest would miss."""
+        """False if a kernel reads something whose changes the digest would miss. Its code is then not kept on disk."""
         self.digest = _hash(self._describe(values, ()))
 
     def _describe(self, value: Any, names: tuple[str, ...]) -> str:
@@ -56,7 +56,8 @@ class KernelDigest:
         if isinstance(value, ModuleType) and value.__name__ in LIBRARIES:
             return value.__name__
         if isinstance(value, ModuleType):
-            # Any name in the code may be an attribute of this module. Using each once ends a cycle of imports.
+            # Any name in the code may be an attribute of this module. Each name is followed only once, so that
+            # modules which import each other cannot cause an endless recursion.
             members = [(name, vars(value)[name]) for name in names if name in vars(value)]
             return str([(name, self._describe(item, tuple(n for n in names if n != name))) for name, item in members])
         if is_kernel(value):
@@ -76,7 +77,8 @@ class KernelDigest:
             digest = self.kernels[function] = _hash(
                 self._describe((function.__code__, read, enclosed, defaults), names)
             )
-            # Numba keeps the globals that it first saw, so code made after one has changed matches neither digest.
+            # Numba goes on using the globals that it first saw. If one has changed since, the code that it makes may
+            # not match this digest, and must not be kept.
             self.complete &= _first_digests.setdefault(function, digest) == digest
         return self.kernels[function]
 

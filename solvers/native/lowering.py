@@ -18,7 +18,7 @@ INDEX: Any = ir.IntType(32)
 WORD: Any = ir.IntType(64)
 DOUBLE_WORD: Any = ir.IntType(128)
 FEW_LANES = 16
-"""Enough for a small board, and much quicker to load and to reduce."""
+"""The length of the short vectors that serve a small board. They are much quicker than those of LANES cells."""
 WINDOWS_CURRENT_THREAD = -2
 """The handle that `GetCurrentThread` always returns."""
 WINDOWS_TIME_UNIT = 100
@@ -42,7 +42,7 @@ class CellsModel(models.PrimitiveModel):
 
 
 def lowers(function: Callable[..., Any], typer: Callable[..., Any], *accepted: Any) -> Callable[[Any], Any]:
-    """Register the code for `function`, whose result type `typer` gives. Integer arguments arrive as words."""
+    """Register the code for `function`, whose result type `typer` gives. Integer arguments arrive as int64."""
 
     def register(emit: Any) -> Any:
         def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -177,7 +177,7 @@ def nth_bit(context: Any, builder: Any, signature: Any, mask: Any, k: Any) -> An
 
 
 def on_sums(builder: Any, arrays: Sequence[Any], mask: Any, emit: Callable[[Any, Any], Any]) -> Any:
-    """The word that `emit` makes of the arrays' sum and the mask, as vectors: short ones where the mask allows."""
+    """What `emit` makes of the three arrays' sums and the mask, as vectors. They are short if the mask allows."""
     result = cgutils.alloca_once(builder, WORD)
     with builder.if_else(builder.icmp_unsigned("<", mask, WORD(1 << FEW_LANES))) as branches:
         for branch, lanes in zip(branches, (FEW_LANES, LANES), strict=True):

@@ -1,6 +1,7 @@
 """The few operations that kernels need and Numba lacks.
 
 Each is defined here in plain Python. Inside a kernel it stands for the LLVM instructions that `lowering` gives it.
+The plain definitions run when a kernel is interpreted.
 """
 
 import ctypes
@@ -52,7 +53,7 @@ def wide_product(a: Any, b: Any) -> tuple[Any, Any]:
 
 
 def select(condition: bool, if_true: int, if_false: int) -> int:
-    """A choice that the processor could not predict, made without a branch."""
+    """Choose without a branch, which is quicker when the processor cannot predict the condition."""
     return if_true if condition else if_false
 
 

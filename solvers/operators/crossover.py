@@ -1,4 +1,4 @@
-"""Crossovers of two permutations. Each makes one child, and takes its cuts as arguments; a segment includes both."""
+"""Crossovers of two permutations. Each makes one child, and is given its cuts. A segment includes both its ends."""
 
 from ..native import Cells, kernel
 from ..native.primitives import select
@@ -22,7 +22,10 @@ def draw_cuts(run: Run, kind: int) -> tuple[int, int]:
 
 @kernel
 def cross(run: Run, kind: int, cuts: tuple[int, int], first: Cells, second: Cells, child: Cells, marks: Cells) -> None:
-    """`marks` is 4(n + 1) cells of scratch. The child needs a spare last cell, so that writes can be unconditional."""
+    """Make a child by the crossover of this kind. `marks` is 4(n + 1) cells of scratch.
+
+    The child needs n + 1 cells: to avoid a branch, some crossovers write every value and advance only past those kept.
+    """
     if kind == CUT_FILL:
         cut_fill(first, second, child, marks, run.n, cuts[0])
     elif kind == MERGE:
@@ -68,7 +71,7 @@ def merge(run: Run, first: Cells, second: Cells, child: Cells, scratch: Cells) -
 
 @kernel
 def _link(genes: Cells, links: Cells, n: int) -> int:
-    """Give each value a pair of cells, for the values before and after it, n being neither. Returns the first."""
+    """Make a linked list of the genes, and return its head. Value v has its neighbours at 2v and 2v + 1; n is none."""
     before = n
     for position in range(n):
         value = genes[position]
@@ -101,7 +104,7 @@ def pmx(first: Cells, second: Cells, child: Cells, where: Cells, n: int, cuts: t
 
 @kernel
 def order(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cuts: tuple[int, int]) -> None:
-    """The first parent's segment; then, round from its end, the missing values as the second has them from there."""
+    """Keep the first parent's segment. From its end, wrapping round, add the missing values in the second's order."""
     low, high = cuts
     for position in range(n):
         missing[first[position]] = (position < low) | (position > high)

@@ -10,7 +10,7 @@ from ..runtime.stream import next_word
 
 @kernel
 def below(run: Run, bound: int) -> int:
-    """An integer in 0..bound-1. No value's chance is off by as much as 2^-64."""
+    """An integer in 0..bound-1. Each value's probability is within 2^-64 of uniform."""
     return int(np.int64(wide_product(next_word(run), bound)[0]))
 
 

@@ -1,4 +1,4 @@
-"""Mutations of a permutation, in place, between two positions; a segment includes both."""
+"""Mutations of a permutation, in place, between two positions; a segment includes both its ends."""
 
 from ..native import Cells, kernel
 from ..runtime.run import Run

@@ -1,4 +1,8 @@
-"""Two ways to keep a population in its stable order by cost, neither of which compares members."""
+"""Two ways to keep a population in order of cost, with equals in the order in which they came.
+
+Both put members in a bucket for each cost, which is quicker than comparing them. Only those in the last bucket, which
+holds all the unusually high costs, are compared.
+"""
 
 from typing import NamedTuple
 
@@ -15,9 +19,11 @@ class Ranks(NamedTuple):
     """The whole order, for when most members change at once."""
 
     members: Cells
-    """By rank."""
+    """The member at each rank, from the best."""
     unsorted: Cells
+    """Scratch: the members in their previous order."""
     starts: Cells
+    """Scratch: the next free rank of each bucket."""
 
 
 def new_ranks(population: Population) -> Ranks:
@@ -50,7 +56,7 @@ def sort_ranks(population: Population, ranks: Ranks) -> None:
         bucket = min(costs[member], last)
         rank = ranks.starts[bucket]
         ranks.starts[bucket] = rank + 1
-        if costs[member] >= population.last_bucket:
+        if costs[member] >= population.last_bucket:  # this bucket begins at rank `total`, and is sorted by insertion
             while rank > total and costs[ranks.members[rank - 1]] > costs[member]:
                 ranks.members[rank] = ranks.members[rank - 1]
                 rank -= 1
@@ -58,12 +64,12 @@ def sort_ranks(population: Population, ranks: Ranks) -> None:
 
 
 class Queue(NamedTuple):
-    """Only who is last, for when members come and go one at a time: a stack for each cost, the youngest on top."""
+    """Finds the worst member, for when members come and go singly. Each bucket is a stack, with the youngest on top."""
 
     tops: Cells
-    """By bucket."""
+    """The member on top of each bucket, or NOBODY."""
     beneath: Cells
-    """By member."""
+    """The member beneath each member, or NOBODY."""
 
 
 def new_queue(population: Population) -> Queue:
@@ -72,7 +78,7 @@ def new_queue(population: Population) -> Queue:
 
 @kernel
 def join(population: Population, queue: Queue, member: int, worst: int) -> int:
-    """Put a member behind all that cost no more. `worst` is a bucket with none in use above it; so is the result."""
+    """Put a member behind all that cost no more. Takes and returns an upper bound on the highest bucket in use."""
     cost = population.costs[member]
     bucket = min(cost, population.last_bucket)
     link = queue.tops[bucket:]
@@ -86,7 +92,7 @@ def join(population: Population, queue: Queue, member: int, worst: int) -> int:
 
 @kernel
 def line_up(population: Population, queue: Queue) -> int:
-    """Queue all members, the lowest numbers as the oldest, and return the worst bucket."""
+    """Queue all members, the lowest numbers as the oldest, and return the highest bucket in use."""
     fill(queue.tops, population.last_bucket + 1, NOBODY)
     worst = 0
     for member in range(population.size):
@@ -96,7 +102,7 @@ def line_up(population: Population, queue: Queue) -> int:
 
 @kernel
 def leave(queue: Queue, worst: int) -> tuple[int, int]:
-    """Remove the last member; return it and its bucket."""
+    """Remove the worst member, and return it and its bucket. `worst` is an upper bound on the highest bucket in use."""
     while queue.tops[worst] == NOBODY:
         worst -= 1
     member = queue.tops[worst]

@@ -15,6 +15,7 @@ from .mutation import MUTATIONS
 
 
 def shared_parameters(least_population: int, crossover: str) -> tuple[Parameter, Parameter, Parameter]:
+    """`population`, `crossover` and `mutation`, with one solver's least population and default crossover."""
     return (
         Parameter("population", int, 100, "how many boards are kept", low=least_population),
         Parameter("crossover", str, crossover, "how two parents make a child", choices=CROSSOVERS),
@@ -65,7 +66,7 @@ def cost_of(population: Population, genes: Cells) -> int:
 
 @kernel
 def populate(run: Run, population: Population) -> bool:
-    """Give each member a random permutation, in the slot of its own number. False if that was interrupted."""
+    """Put a random permutation for each member k in slot k, count them, and record the best. False if interrupted."""
     best = 0
     for member in range(population.size):
         if interrupted(run, run.n):

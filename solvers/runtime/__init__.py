@@ -1,1 +1,1 @@
-"""What every compiled solver shares: a run's counts and budget, the loop over seeds, and its launch."""
+"""What every compiled solver shares: a run's counts and budget, its clocks, and the loop over a batch's seeds."""

@@ -13,22 +13,25 @@ Run = Any
 
 _NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left")
 _LIMITS = ("max_iterations", "max_evaluations", "deadline")
-_TRACING = ("traced", "trace_start", "trace_rows", "trace_from")
-_ADDRESSES = ("clock", "live", "trace", "solution", "metrics")
-RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _TRACING + _ADDRESSES]
+_ADDRESSES = ("clock", "live", "trace", "trace_cursor", "solution", "metrics")
+RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
 
 NO_LIMIT = 2**63 - 1
 """What `none` is in a kernel, and the best cost before any candidate is recorded."""
 STOPPED = TIMEOUT + 1
 """The status of a run that was abandoned because its batch was stopped. A greater status always overrules a lesser."""
-IMPROVEMENTS_IN_FULL = 1000
-MOST_TRACE_ROWS = IMPROVEMENTS_IN_FULL + 2208
-"""Room for any one trace: 2,206 steps of 2% take a count of evaluations from 1 past the greatest integer."""
-TRACE_COLUMNS = 4
 WORK_PER_POLL = 2**19
 """How many cells a run may touch between two looks at the clock and at the request to stop."""
 GRACE = 50_000_000
 """Nanoseconds past `max_seconds` that an iteration may take to finish, so that only a huge one is cut short."""
+
+IMPROVEMENTS_IN_FULL = 1000
+MOST_TRACE_ROWS = IMPROVEMENTS_IN_FULL + 2208
+"""Room for any one trace: 2,206 steps of 2% take a count of evaluations from 1 past the greatest integer."""
+TRACE_COLUMNS = 4
+FIRST_ROW, NEXT_ROW, DUE = range(3)
+"""The cells of a trace cursor: the present run's first row, the next free row, and the evaluations from which an
+improvement is kept (NO_LIMIT for never). As fields of the run, they would take registers from the solver's loop."""
 
 
 @kernel
@@ -48,7 +51,7 @@ def running(run: Run, work: int) -> bool:
 
 @kernel
 def interrupted(run: Run, work: int) -> bool:
-    """Whether to give up in the middle of a long iteration or start. Time never runs out before the first `record`."""
+    """Whether to give up in the middle of a long iteration or start. No timeout comes before the first `record`."""
     run.work_left -= work
     return rarely(run.work_left <= 0) and _poll(run, NO_LIMIT if run.best_cost == NO_LIMIT else GRACE)
 
@@ -67,8 +70,7 @@ def record(run: Run, cost: int, queens: Cells) -> None:
     """Report a candidate and its cost. Count its evaluation first, since the trace takes the counts as they stand."""
     if rarely(cost < run.best_cost):
         run.best_cost = cost
-        if run.traced and run.evaluations >= run.trace_from:
-            _trace_improvement(run)
+        _trace_improvement(run)
         if cost == 0:
             solution = cells_at(run.solution, np.int32)
             for position in range(run.n):
@@ -91,27 +93,36 @@ def next_traced(improvements: int, evaluations: int) -> int:
 
 
 @kernel
+def begin_trace(run: Run, traced: bool) -> None:
+    cursor = cells_at(run.trace_cursor, np.int64)
+    cursor[FIRST_ROW], cursor[DUE] = cursor[NEXT_ROW], 0 if traced else NO_LIMIT
+
+
+@kernel
 def _trace_improvement(run: Run) -> None:
-    improvements = run.trace_rows - run.trace_start + 1
-    if improvements < MOST_TRACE_ROWS:  # only a solver whose counts are nonsense could use up the room
-        _add_trace_row(run)
-        run.trace_from = next_traced(improvements, run.evaluations)
+    cursor = cells_at(run.trace_cursor, np.int64)
+    if run.evaluations >= cursor[DUE] and cursor[DUE] != NO_LIMIT:
+        _add_trace_row(run, cursor)
+        kept = cursor[NEXT_ROW] - cursor[FIRST_ROW]
+        # The last row is kept for the run's end. Only a solver whose counts are nonsense could get that far.
+        cursor[DUE] = next_traced(kept, run.evaluations) if kept < MOST_TRACE_ROWS - 1 else NO_LIMIT
 
 
 @kernel
 def end_trace(run: Run) -> None:
-    """Add the run's final state to its trace, unless the last row already says the same."""
-    if run.trace_rows > run.trace_start:
-        last = cells_at(run.trace, np.int64)[TRACE_COLUMNS * (run.trace_rows - 1) :]
+    """If the run has a trace, add its final state, unless the last row already says the same."""
+    cursor = cells_at(run.trace_cursor, np.int64)
+    if cursor[NEXT_ROW] > cursor[FIRST_ROW]:
+        last = cells_at(run.trace, np.int64)[TRACE_COLUMNS * (cursor[NEXT_ROW] - 1) :]
         if last[1] != run.iterations or last[2] != run.evaluations or last[3] != run.best_cost:
-            _add_trace_row(run)
+            _add_trace_row(run, cursor)
 
 
 @kernel
-def _add_trace_row(run: Run) -> None:
-    row = cells_at(run.trace, np.int64)[TRACE_COLUMNS * run.trace_rows :]
+def _add_trace_row(run: Run, cursor: Cells) -> None:
+    row = cells_at(run.trace, np.int64)[TRACE_COLUMNS * cursor[NEXT_ROW] :]
     row[0], row[1], row[2], row[3] = run.seed, run.iterations, run.evaluations, run.best_cost
-    run.trace_rows += 1
+    cursor[NEXT_ROW] += 1
 
 
 @kernel

@@ -8,7 +8,19 @@ import numpy as np
 from ..contract import SEED, SOLVED, STARTED, STOP, STUCK, Batch
 from ..native import Cells, kernel
 from ..native.primitives import address_of, blank, clock, rarely
-from .run import MOST_TRACE_ROWS, NO_LIMIT, RUN_FIELDS, STOPPED, TRACE_COLUMNS, WORK_PER_POLL, Run, end_trace, publish
+from .run import (
+    MOST_TRACE_ROWS,
+    NEXT_ROW,
+    NO_LIMIT,
+    RUN_FIELDS,
+    STOPPED,
+    TRACE_COLUMNS,
+    WORK_PER_POLL,
+    Run,
+    begin_trace,
+    end_trace,
+    publish,
+)
 from .stream import seed_stream
 from .timing import CLOCKS, LONG_RUN, READING, Clocks, processor_time, read_clocks
 
@@ -38,6 +50,7 @@ class KernelBatch(NamedTuple):
     metrics: int
     clocks: Clocks
     live: Cells
+    trace_cursor: Cells
 
 
 class KernelOutput(NamedTuple):
@@ -66,7 +79,8 @@ def new_kernel_batch(
     seeds = np.ascontiguousarray(batch.seeds[done : done + max(1, SOLUTION_CELLS // n)], np.int64)
     traced = max(0, batch.traced - done)
     limits = limit(budget.max_iterations), limit(budget.max_evaluations), nanoseconds(budget.max_seconds)
-    part = KernelBatch(n, seeds, len(seeds), traced, *limits, closing_time, metrics, CLOCKS, live)
+    cursor = np.zeros(3, np.int64)
+    part = KernelBatch(n, seeds, len(seeds), traced, *limits, closing_time, metrics, CLOCKS, live, cursor)
     return part, KernelOutput(
         filled=np.zeros(3, np.int64),
         counts=np.empty((len(seeds), COUNT_COLUMNS), np.int64),
@@ -84,11 +98,12 @@ def run_seeds(
     run = blank(RUN)
     run.n, run.max_iterations, run.max_evaluations = part.n, part.max_iterations, part.max_evaluations
     run.clock, run.live, run.trace = part.clocks.wall, address_of(part.live), address_of(output.traces)
+    run.trace_cursor = address_of(part.trace_cursor)
     reading = blank(READING)
     read_clocks(part.clocks, reading)
     started = reading.wall
     for index in range(part.runs):
-        if part.live[STOP] or (index < part.traced and run.trace_rows > SPARE_TRACE_ROWS):
+        if part.live[STOP] or (index < part.traced and output.filled[TRACE_ROWS] > SPARE_TRACE_ROWS):
             break
         _begin(run, part, output, index, started)
         search(run, params, buffers)
@@ -99,7 +114,7 @@ def run_seeds(
         if rarely(ended - reading.wall >= LONG_RUN):
             worked = processor_time(part.clocks, reading, started, ended)
             ended = reading.wall
-        _store(run, output, index, elapsed, worked)
+        _store(run, part, output, index, elapsed, worked)
         if ended >= part.closing_time:
             break
         started = ended
@@ -114,7 +129,7 @@ def _begin(run: Run, part: KernelBatch, output: KernelOutput, index: int, starte
     run.best_cost, run.status = NO_LIMIT, STUCK
     run.deadline = started + part.max_nanoseconds
     run.work_left = WORK_PER_POLL if part.max_nanoseconds == FOREVER else 0
-    run.traced, run.trace_start, run.trace_from = index < part.traced, run.trace_rows, 0
+    begin_trace(run, index < part.traced)
     run.solution = address_of(output.solutions[output.filled[SOLUTIONS] * part.n :])
     run.metrics = address_of(output.metrics[index * part.metrics :])
     publish(run)
@@ -122,12 +137,11 @@ def _begin(run: Run, part: KernelBatch, output: KernelOutput, index: int, starte
 
 
 @kernel
-def _store(run: Run, output: KernelOutput, index: int, elapsed: int, worked: int) -> None:
+def _store(run: Run, part: KernelBatch, output: KernelOutput, index: int, elapsed: int, worked: int) -> None:
     costed, solved = run.best_cost != NO_LIMIT, run.best_cost == 0
-    if run.traced:
-        end_trace(run)
+    end_trace(run)
     row = output.counts[COUNT_COLUMNS * index :]
     row[0], row[1], row[2] = SOLVED if solved else run.status, run.iterations, run.evaluations
     row[3], row[4], row[5], row[6] = run.restarts, run.best_cost if costed else -1, elapsed, worked
-    output.filled[RUNS], output.filled[TRACE_ROWS] = index + 1, run.trace_rows
+    output.filled[RUNS], output.filled[TRACE_ROWS] = index + 1, part.trace_cursor[NEXT_ROW]
     output.filled[SOLUTIONS] += solved

@@ -35,7 +35,7 @@ OTHERS = ("swap-search", "first-choice", "annealing", "random-search")
 MAX_ITERATIONS = {"generational-ga": 1000, "steepest": 1000, "random-search": 10_000}
 
 
-def request_of(name, n, settings, seeds):
+def batch_of(name, n, settings, seeds):
     budget = {"max_iterations": MAX_ITERATIONS[name]} if name in MAX_ITERATIONS else {}
     return batch_for(solvers.get(name), n, seeds, **budget | settings)
 
@@ -65,14 +65,14 @@ def c_side(program, name, batch):
 
 
 def nanoseconds_per_unit(sides, name, n, settings, options):
-    requests = []
+    batches = []
     for side in sides:
         runs = 1
-        side(name, request_of(name, n, settings, runs))  # compiles
-        while (seconds := side(name, request_of(name, n, settings, runs))[0]) < options.seconds / 2:
+        side(name, batch_of(name, n, settings, runs))  # compiles
+        while (seconds := side(name, batch_of(name, n, settings, runs))[0]) < options.seconds / 2:
             runs = int(runs * min(20, options.seconds / max(seconds, 1e-6)))
-        requests.append(request_of(name, n, settings, runs))
-    turns = [[side(name, r) for side, r in zip(sides, requests, strict=True)] for _ in range(options.repeats)]
+        batches.append(batch_of(name, n, settings, runs))
+    turns = [[side(name, batch) for side, batch in zip(sides, batches, strict=True)] for _ in range(options.repeats)]
     return np.min([[1e9 * seconds / work for seconds, work in turn] for turn in turns], axis=0)
 
 
@@ -147,9 +147,9 @@ def scaling(options):
     cases = [(name, 10**k, {}) for name in ("min-conflicts", "swap-search") for k in (4, 5, 6)]
     for name, n, _ in chosen(cases, options):
         solver = solvers.get(name)
-        result = solver.run(request_of(name, n, {}, options.repeats))
+        result = solver.run(batch_of(name, n, {}, options.repeats))
         tracemalloc.start()  # a kernel cannot allocate, so NumPy's arrays are all its memory
-        solver.run(request_of(name, n, {}, 1))
+        solver.run(batch_of(name, n, {}, 1))
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         seconds, solved = result.seconds.mean(), f"{len(result.solutions)} of {options.repeats}"

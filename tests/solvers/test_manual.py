@@ -47,3 +47,9 @@ def test_the_example_is_the_tested_one():
 def test_the_whole_toolkit_is_described():
     section = manual().split("## Writing a compiled solver")[1]
     assert [name for name in toolkit.__all__ if not re.search(rf"`{name}\b", section)] == []
+
+
+@pytest.mark.parametrize("name", solvers.NAMES)
+def test_each_solver_is_listed_with_what_it_counts(name):
+    (row,) = [line for line in manual().splitlines() if line.startswith(f"| [`{name}`]")]
+    assert row.endswith(f"| {solvers.get(name).counts} |")

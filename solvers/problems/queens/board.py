@@ -16,16 +16,17 @@ class Board(NamedTuple):
     queens: Cells
     """queens[row] is a column."""
     columns: Cells
+    """How many queens stand in each column."""
     rising: Cells
-    """Indexed by row + column."""
+    """How many stand on each rising diagonal, indexed by row + column."""
     falling: Cells
-    """Indexed by n - row + column."""
+    """How many stand on each falling diagonal, indexed by n - row + column."""
     lines: Cells
-    """The three kinds of count, end to end."""
+    """The one array of which those three are parts."""
 
 
 def narrowest(n: int) -> type[np.unsignedinteger]:
-    """The least type for a board's cells. The counts through one square add up to n + 2 at most."""
+    """The smallest integer type for a board's cells. The counts through one square add up to n + 2 at most."""
     return np.uint8 if n + 2 < 2**8 else np.uint16 if n + 2 < 2**16 else np.uint32
 
 
@@ -58,7 +59,7 @@ def attacks(board: Board, row: int, column: int) -> int:
 @kernel
 def attackers(board: Board, row: int) -> int:
     """How many other queens attack this row's."""
-    return attacks(board, row, board.queens[row]) - 3
+    return attacks(board, row, board.queens[row]) - 3  # she is counted on her own three lines
 
 
 @kernel
@@ -93,7 +94,7 @@ def move(board: Board, row: int, column: int) -> None:
 
 @kernel
 def _aligned(board: Board, row: int, other: int) -> int:
-    """1 if two queens share a diagonal, as they then do after a swap too."""
+    """1 if two rows' queens share a diagonal, and otherwise 0. Swapping the rows does not change that."""
     return int(abs(row - other) == abs(board.queens[row] - board.queens[other]))
 
 
@@ -107,6 +108,7 @@ def attacks_after_swap(board: Board, row: int, other: int) -> int:
 @kernel
 def swap_change(board: Board, row: int, other: int) -> int:
     """On a permutation: what swapping two distinct rows would add to the cost."""
+    # Each of the two queens is counted on her own two diagonals.
     present = on_diagonals(board, row, board.queens[row]) + on_diagonals(board, other, board.queens[other]) - 4
     return attacks_after_swap(board, row, other) - (present - _aligned(board, row, other))
 

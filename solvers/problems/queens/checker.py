@@ -3,19 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
+MOST_FOR_BITS = 32
+"""Up to this n, a 64-bit word has a bit for each of the 2n - 1 diagonals."""
+BOARDS_PER_CHUNK = 4096
+"""Few enough to fit the processor's cache."""
+
 
 def are_solutions(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
     """For each row of `boards`: are its n queens on n different columns, rising diagonals and falling diagonals?"""
     if boards.shape[1] != n:
         return np.zeros(len(boards), bool)
-    if n <= 32:
-        chunks = np.array_split(boards, len(boards) // 4096 + 1)  # each fits the processor's cache
+    if n <= MOST_FOR_BITS:
+        chunks = np.array_split(boards, len(boards) // BOARDS_PER_CHUNK + 1)
         return np.concatenate([_by_bits(chunk, n) for chunk in chunks])
     return _by_sorting(boards, n)
 
 
 def _by_bits(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:
-    """Several times quicker, where a word has a bit for every diagonal. A column off the board sets no bit on it."""
+    """Sets a bit for each line in use, which is several times quicker than sorting. A solution uses n of each kind."""
     queens, rows = np.uint64(1) << boards.T.astype(np.uint64, order="C"), np.arange(n, dtype=np.uint64)[:, None]
     right = np.bitwise_or.reduce(queens) == 2**n - 1
     for shifts in (rows, rows[::-1]):

@@ -18,15 +18,16 @@ from .solver import CompiledSolver
 
 SOURCE = "Minton, Johnston, Philips and Laird, as Russell and Norvig give it"
 LARGE = 4096
+"""From this n, a board's counts outgrow the processor's nearest cache, and keeping `suspects` pays."""
 
 
 class Buffers(NamedTuple):
     board: Board
     ties: Ties
-    candidates: Cells
-    """During the start: all the empty columns, and a few others."""
+    columns: Cells
+    """The columns that the start still has to try: all the empty ones, and a few that have been filled since."""
     suspects: Cells
-    """By row, on a large board: whether the queen has ever been attacked. It spares reading her counts from memory."""
+    """On a large board, whether each row's queen has ever been attacked. The others' counts then need not be read."""
     large: int
 
 
@@ -51,7 +52,7 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
 
 @kernel
 def attacked_row(run: Run, buffers: Buffers) -> int:
-    """At least two queens are attacked, so drawing until one is found beats listing them."""
+    """A random attacked queen's row. Drawing rows until one is attacked is quicker than listing all that are."""
     while True:
         row = below(run, run.n)
         if (not buffers.large or buffers.suspects[row]) and attackers(buffers.board, row):
@@ -60,7 +61,7 @@ def attacked_row(run: Run, buffers: Buffers) -> int:
 
 @kernel
 def note_suspects(buffers: Buffers, row: int, rows: int) -> None:
-    """Mark a queen who has just been put down, and all among the first `rows` who attack her, if any do."""
+    """If the queen just put on this row is attacked, mark her and her attackers among the first `rows` as suspects."""
     if buffers.large and attackers(buffers.board, row):
         queens, column = buffers.board.queens, buffers.board.queens[row]
         for other in range(rows):
@@ -71,13 +72,14 @@ def note_suspects(buffers: Buffers, row: int, rows: int) -> None:
 @kernel
 def start_greedily(run: Run, buffers: Buffers) -> int:
     """Put each queen where the fewest earlier ones attack her. Returns the cost, or -1 if interrupted."""
-    board, ties, candidates, suspects, large = buffers
+    board, ties, columns, suspects, large = buffers
     clear(board)
-    fill(suspects, large * run.n, 0)
-    enumerate_into(candidates, run.n)
+    if large:
+        fill(suspects, run.n, 0)
+    enumerate_into(columns, run.n)
     cost, remaining = 0, run.n
     for row in range(run.n):
-        column = take_unattacked(run, board, row, candidates, remaining)
+        column = take_unattacked(run, board, row, columns, remaining)
         if interrupted(run, 16 if column >= 0 else run.n):
             return -1
         if column >= 0:
@@ -92,12 +94,12 @@ def start_greedily(run: Run, buffers: Buffers) -> int:
 
 
 @kernel
-def take_unattacked(run: Run, board: Board, row: int, candidates: Cells, count: int) -> int:
-    """Try the candidates in random order; remove and return the first that is unattacked in this row, or -1."""
+def take_unattacked(run: Run, board: Board, row: int, columns: Cells, count: int) -> int:
+    """Try the columns in random order; remove and return the first that is unattacked in this row, or -1."""
     for tried in range(count):
-        column = draw_next(run, candidates, tried, count)
+        column = draw_next(run, columns, tried, count)
         if attacks(board, row, column) == 0:
-            candidates[tried] = candidates[count - 1]
+            columns[tried] = columns[count - 1]
             return column
     return -1
 

@@ -31,8 +31,8 @@ def propose(run: Run, board: Board, neighbourhood: int) -> tuple[int, int, int]:
 
 
 @kernel
-def accept(board: Board, neighbourhood: int, row: int, target: int) -> None:
+def accept(board: Board, neighbourhood: int, row: int, destination: int) -> None:
     if neighbourhood == MOVE:
-        move(board, row, target)
+        move(board, row, destination)
     else:
-        swap(board, row, target)
+        swap(board, row, destination)

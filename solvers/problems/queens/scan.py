@@ -1,6 +1,7 @@
 """Finds a row's least attacked columns, 64 at a time, and draws among them without a branch.
 
-A queen is not lifted for a scan. She attacks no other square of her row, and her own shows three attacks too many.
+The row's queen stays on the board during a scan. That changes no other square of her row, but her own square shows
+three attacks too many, since she is counted on its column and both diagonals.
 """
 
 from typing import NamedTuple
@@ -24,8 +25,9 @@ class Ties(NamedTuple):
     last_lanes: int
     """The mask of its lanes that are on the board."""
     masks: Cells
+    """For each block, a bit for each of its columns that is in the set."""
     before: Cells
-    """How many of the set lie in earlier blocks."""
+    """For each block, how many of the set lie in earlier blocks."""
 
 
 def new_ties(n: int) -> Ties:
@@ -51,7 +53,7 @@ def fewest_attacks(board: Board, ties: Ties, row: int) -> int:
 
 @kernel
 def gather_ties(board: Board, ties: Ties, row: int, attacks: int) -> int:
-    """Make `ties` the row's columns with just so many attacks, and return how many they are."""
+    """Make `ties` the row's columns that have exactly this many attacks, and return how many they are."""
     columns, rising, falling = _lines(board, row, ties.last)
     last_mask = sums_equal(columns, rising, falling, ties.last_lanes, attacks)
     count = 0
@@ -66,7 +68,7 @@ def gather_ties(board: Board, ties: Ties, row: int, attacks: int) -> int:
 
 @kernel
 def nth_tie(ties: Ties, k: int) -> int:
-    """Column number k of the set, from the left; meaningless, but harmless, if it has too few."""
+    """Column number k of the set, from the left. If the set has too few, the result is arbitrary."""
     block = 0
     for earlier in range(ties.last):
         block += ties.before[earlier + 1] <= k

@@ -35,7 +35,7 @@ def search(run: Run, params: Params, board: Board) -> None:
         record(run, cost, board.queens)
         row, tried = placed, 0
         while running(run, 4) and tried <= params.patience:
-            while attackers(board, row) == 0:  # no swap that is kept adds an attack, so one lies ahead
+            while attackers(board, row) == 0:  # no kept swap adds an attack, so an attacked queen is in a later row
                 row += 1
             partner = other_than(run, run.n, row)
             run.iterations += 1

@@ -101,6 +101,19 @@ def test_a_read_only_installation_keeps_code_in_the_next_folder(tmp_path, monkey
     assert [path.name for path in (tmp_path / "personal").iterdir()] == ["digest.kernel"]
 
 
+def test_a_file_that_is_torn_or_mixed_from_two_writers_is_never_loaded(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "folders", lambda: [tmp_path])
+    path, versions = tmp_path / "digest.kernel", []
+    codes = [target.MachineCode("one", b"first code"), target.MachineCode("other", b"the second code")]
+    for code in codes:
+        cache.write("digest", code)
+        versions.append(path.read_bytes())
+    for cut in range(len(versions[0])):
+        for damaged in (versions[0][:cut], versions[0][:cut] + versions[1][cut:], bytes(cut) + versions[0][cut:]):
+            path.write_bytes(damaged)
+            assert cache.read("digest") in (None, *codes)
+
+
 def test_compiled_solvers_load_without_numba(tmp_path):
     for name in solvers.NAMES:
         run(name, 8, 1)

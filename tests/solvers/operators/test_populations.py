@@ -59,7 +59,8 @@ def test_costs_beyond_the_last_bucket_keep_their_order(name, last_bucket):
 
     def allocate(n, params):
         buffers = solver.allocate(n, params)
-        return buffers._replace(population=buffers.population._replace(last_bucket=last_bucket))
+        field = "members" if name == "steady-ga" else "population"
+        return buffers._replace(**{field: getattr(buffers, field)._replace(last_bucket=last_bucket)})
 
     batch = batch_for(solver, 20, 20, population=30, max_iterations=40)
     roomy, cramped = solver.run(batch), dataclasses.replace(solver, allocate=allocate).run(batch)
