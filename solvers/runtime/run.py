@@ -29,9 +29,12 @@ IMPROVEMENTS_IN_FULL = 1000
 MOST_TRACE_ROWS = IMPROVEMENTS_IN_FULL + 2208
 """Room for any one trace: 2,206 steps of 2% take a count of evaluations from 1 past the greatest integer."""
 TRACE_COLUMNS = 4
-FIRST_ROW, NEXT_ROW, DUE = range(3)
-"""The cells of a trace cursor: the present run's first row, the next free row, and the evaluations from which an
-improvement is kept (NO_LIMIT for never). As fields of the run, they would take registers from the solver's loop."""
+"""Seed, iterations, evaluations and best cost."""
+FIRST_ROW, NEXT_ROW, TRACED = range(3)
+"""The cells of a trace cursor: the present run's first row, the next free row, and whether the run is traced.
+
+As fields of the run, they would take registers from the solver's loop.
+"""
 
 
 @kernel
@@ -95,17 +98,18 @@ def next_traced(improvements: int, evaluations: int) -> int:
 @kernel
 def begin_trace(run: Run, traced: bool) -> None:
     cursor = cells_at(run.trace_cursor, np.int64)
-    cursor[FIRST_ROW], cursor[DUE] = cursor[NEXT_ROW], 0 if traced else NO_LIMIT
+    cursor[FIRST_ROW], cursor[TRACED] = cursor[NEXT_ROW], traced
 
 
 @kernel
 def _trace_improvement(run: Run) -> None:
     cursor = cells_at(run.trace_cursor, np.int64)
-    if run.evaluations >= cursor[DUE] and cursor[DUE] != NO_LIMIT:
-        _add_trace_row(run, cursor)
+    if rarely(cursor[TRACED] != 0):
         kept = cursor[NEXT_ROW] - cursor[FIRST_ROW]
-        # The last row is kept for the run's end. Only a solver whose counts are nonsense could get that far.
-        cursor[DUE] = next_traced(kept, run.evaluations) if kept < MOST_TRACE_ROWS - 1 else NO_LIMIT
+        due = kept == 0 or run.evaluations >= next_traced(kept, _last_trace_row(run, cursor)[2])
+        # A row is left for the run's end. Only a solver whose counts are nonsense could use up all the others.
+        if due and kept < MOST_TRACE_ROWS - 1:
+            _add_trace_row(run, cursor)
 
 
 @kernel
@@ -113,9 +117,14 @@ def end_trace(run: Run) -> None:
     """If the run has a trace, add its final state, unless the last row already says the same."""
     cursor = cells_at(run.trace_cursor, np.int64)
     if cursor[NEXT_ROW] > cursor[FIRST_ROW]:
-        last = cells_at(run.trace, np.int64)[TRACE_COLUMNS * (cursor[NEXT_ROW] - 1) :]
+        last = _last_trace_row(run, cursor)
         if last[1] != run.iterations or last[2] != run.evaluations or last[3] != run.best_cost:
             _add_trace_row(run, cursor)
+
+
+@kernel
+def _last_trace_row(run: Run, cursor: Cells) -> Cells:
+    return cells_at(run.trace, np.int64)[TRACE_COLUMNS * (cursor[NEXT_ROW] - 1) :]
 
 
 @kernel
