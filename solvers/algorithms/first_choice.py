@@ -22,14 +22,13 @@ PARAMETERS = (
 def search(run: Run, params: Params, board: Board) -> None:
     refused_from = 1 if params.accept_equal else 0
     while True:
-        cost, fruitless = start(run, board, params.neighbourhood), 0
-        while running(run, 2) and fruitless < params.patience:
+        cost, improved_at = start(run, board, params.neighbourhood), run.iterations
+        while running(run, 2) and run.iterations - improved_at < params.patience:
             row, destination, change = propose(run, board, params.neighbourhood)
-            fruitless += 1
             if change < refused_from:
                 accept(board, params.neighbourhood, row, destination)
                 cost += change
-                fruitless = 0 if change < 0 else fruitless
+                improved_at = run.iterations if change < 0 else improved_at
                 record(run, cost, board.queens)
         if not restart(run, params.max_restarts):
             return
