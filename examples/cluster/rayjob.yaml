@@ -1,14 +1,7 @@
-# kubectl apply -f rayjob.yaml, with KubeRay 1.6 or later and the Dockerfile's image where the nodes can pull it.
-# Results stay on the volume; applying the job again resumes the sweep.
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: queensweep-results
-spec:
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests: {storage: 20Gi}
----
+# Needs KubeRay 1.6 or later, and the Dockerfile's image where the nodes can pull it.
+#   to start:   kubectl apply -f volume.yaml -f rayjob.yaml
+#   to resume:  kubectl delete -f rayjob.yaml && kubectl apply -f rayjob.yaml
+# A RayJob that has ended never runs again, so it must be deleted first. The results stay on the volume.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
