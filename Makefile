@@ -18,13 +18,14 @@ lint: .venv/has-lint .venv/has-test
 bench: .venv/has-bench
 	$(BIN)/python tests/benchmarks/run_all.py
 
-$(BIN)/python:
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "queensweep needs Python 3.11 or later, and this is %d.%d. Name another, as in: make PYTHON=python3.12" % sys.version_info[:2])'
 	$(PYTHON) -m venv .venv
 
-.venv/has-base: pyproject.toml | $(BIN)/python
+.venv/has-base: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/has-%: pyproject.toml | $(BIN)/python
+.venv/has-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
 	touch $@
