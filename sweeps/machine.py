@@ -7,13 +7,15 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 
 @cache
 def processor() -> str:
+    """The name of the processor's model."""
     if sys.platform == "darwin":
         return subprocess.check_output(["/usr/sbin/sysctl", "-n", "machdep.cpu.brand_string"], text=True).strip()
     if sys.platform == "linux":
@@ -24,13 +26,30 @@ def processor() -> str:
 
 @cache
 def versions() -> dict[str, str]:
-    packages = ("queensweep", "numba", "numpy", "pyarrow", "ray")
-    return {"python": platform.python_version()} | {package: version(package) for package in packages}
+    """Of Python and the packages that compute and store runs. Ray is left out where it is not installed."""
+    found = {"python": platform.python_version()}
+    found |= {package: version(package) for package in ("queensweep", "numba", "numpy", "pyarrow")}
+    with suppress(PackageNotFoundError):
+        found["ray"] = version("ray")
+    return found
 
 
 def command_line(arguments: Sequence[str]) -> str:
-    """A command as this system's shell takes it."""
-    return subprocess.list2cmdline(arguments) if sys.platform == "win32" else shlex.join(arguments)
+    """A command that the user can paste into this system's shell."""
+    return " ".join(map(quote_for_windows, arguments)) if sys.platform == "win32" else shlex.join(arguments)
+
+
+def quote_for_windows(argument: str) -> str:
+    """Quote an argument so that both cmd and PowerShell pass it on unchanged.
+
+    No quoting suits both if PowerShell would expand something in it. It is then quoted for PowerShell, the default.
+    """
+    if re.fullmatch(r"[\w./\\:=+-]+", argument):
+        return argument
+    if re.search(r"[`“”„]|\$[\w({?^$:]", argument):
+        return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", argument) + "'"  # PowerShell takes curly quotes as quotes too
+    # A program reads backslashes before a double quote as escapes, so those are doubled, as is the quote itself.
+    return '"' + re.sub(r'(\\+)(?="|\Z)', r"\1\1", argument).replace('"', '""') + '"'
 
 
 def default_workers() -> int:

@@ -1,31 +1,42 @@
-"""Installed outside the checkout, from a wheel and from a git URL. Dependencies are borrowed from this environment."""
+"""Installed outside the checkout, from a wheel and from a git URL.
+
+Dependencies are borrowed from this environment, except Ray, which Python 3.15 has to do without.
+"""
 
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
+from pathlib import Path
 
 import pytest
 from commands import ROOT
 
 
-def call(*command, cwd):
+def call(*command, cwd, status=0):
     done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    assert done.returncode == status, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def borrow_all_but_ray(folder):
+    folder.mkdir()
+    for library in Path(pytest.__file__).parent.parent.iterdir():
+        if library.name.partition("-")[0] not in ("ray", "queensweep"):
+            (folder / library.name).symlink_to(library)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses POSIX paths")
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_it_runs_beside_the_users_own_modules(tmp_path, source):
+def test_it_runs_without_ray_and_beside_the_users_own_modules(tmp_path, source):
     checkout, bin, work = tmp_path / "checkout", tmp_path / "env" / "bin", tmp_path / "work"
     for name in ("analysis", "solvers", "sweeps"):
         shutil.copytree(ROOT / name, checkout / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, checkout)
     venv.create(bin.parent, symlinks=True)
-    (next(bin.parent.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    borrow_all_but_ray(tmp_path / "borrowed")
+    (next(bin.parent.glob("lib/*/site-packages")) / "borrowed.pth").write_text(str(tmp_path / "borrowed"))
     if source == "wheel":
         call(sys.executable, "-m", "build", "--wheel", "--no-isolation", cwd=checkout)
         (target,) = checkout.glob("dist/*.whl")
@@ -46,3 +57,4 @@ def test_it_runs_beside_the_users_own_modules(tmp_path, source):
     assert "row-climb" in call(bin / "queensweep", "run", *flags, cwd=work)
     assert (work / "results" / "row-climb+climb" / "report" / "index.html").exists()
     assert "sosic-gu" in call(bin / "queensweep", "reproduce", "--list", cwd=work)
+    assert "Ray is not installed" in call(bin / "queensweep", "run", "--engine", "ray", cwd=work, status=2)

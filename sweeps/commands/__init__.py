@@ -1,4 +1,4 @@
-"""The `queensweep` command. Its modules import the rest only when a command runs, so that help is instant."""
+"""The `queensweep` command. Each command imports its libraries only when it runs, so that `--help` is quick."""
 
 import atexit
 import gc
@@ -27,6 +27,8 @@ app = typer.Typer(
 
 
 def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn the errors that a user can meet into a message and an exit status, with no traceback."""
+
     @wraps(command)
     def guarded(**arguments: object) -> None:
         try:
@@ -79,11 +81,13 @@ def _options(
 
 
 def main() -> None:
-    # Imports make many objects and no garbage: looking for some, and again at exit, is a third of a short command.
+    # Imports make many objects and no garbage. Searching them for garbage, as they are made and again at exit, would
+    # take a third of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # nothing here needs its threads, which spin as they start
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we need no BLAS threads, and starting them takes time
     cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Both signals interrupt, even in a background job, which its shell starts with SIGINT ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     app(prog_name="queensweep")

@@ -1,12 +1,11 @@
-"""The program that holds a sweep's Ray connection: `python -m` this, with pickles on its standard input and output.
+"""The helper process that holds a sweep's connection to Ray. The driver, which runs the sweep, uses `hosted.py`.
 
 Ray reads its settings when imported, replaces signal handlers, writes to the terminal, and ends the process when it
-loses its cluster. A process of its own keeps all that from the caller. When standard input closes, as it does however
-the driver ends, this kills every process under it and removes their files.
+loses its cluster. A process of its own keeps all that from the caller. However the driver ends, its pipe closes; this
+process then kills every process under it and removes their files.
 """
 
 import os
-import pickle
 import queue
 import shutil
 import site
@@ -16,20 +15,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-import psutil
+from ...processes import Pipe, connect_to_parent, kill_descendants
+from .pool import RECOUNT_SECONDS, Pool
 
-from .pool import Pool
+Events = queue.SimpleQueue[tuple[Any, ...]]
 
 HOME: tuple[str, ...] = ("HOME", "USERPROFILE")
 ALWAYS = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
+"""Ray sends no usage statistics, and under `uv run` does not copy the user's project to its workers."""
 QUIET = {
     "RAY_enable_metrics_collection": "0",
     "RAY_event_stats": "0",
     "RAY_task_events_report_interval_ms": "0",
     "RAY_raylet_report_resources_period_milliseconds": "1000",
-    "RAY_memory_monitor_refresh_ms": "1000",
 }
-"""Less of the bookkeeping that a Ray of one node, with no dashboard, has no use for: it takes the workers' cores."""
+"""Cuts down Ray's bookkeeping, which takes time from the workers and is of no use on one node with no dashboard."""
+NO_MEMORY_MONITOR = {"RAY_memory_monitor_refresh_ms": "0"}
+"""The monitor kills our small workers when other programs fill the machine, which frees next to nothing."""
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(64 << 20)}
 """Has glibc keep a batch's arrays for the next batch, instead of asking the system for fresh pages each time."""
 
@@ -37,8 +39,8 @@ KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_"
 def head_environment(home: Path) -> dict[str, str]:
     """Settings under which a Ray head stays on loopback, asks for a token, and calls no other host.
 
-    Even with usage statistics off, a head asks the cloud providers' metadata addresses where it is, unless this file
-    is in its home folder. A private home also keeps the token out of the user's.
+    Even with usage statistics off, a head asks the cloud providers' metadata addresses where it is, unless its home
+    folder holds ray_bootstrap_config.yaml. A private home also keeps the token out of the user's.
     """
     (home / "ray_bootstrap_config.yaml").write_text("{}")
     private = dict.fromkeys(HOME, str(home)) | {"PYTHONUSERBASE": site.getuserbase()}  # for `pip install --user`
@@ -46,9 +48,9 @@ def head_environment(home: Path) -> dict[str, str]:
 
 
 def start_local(workers: int, scratch: Path) -> dict[str, str]:
-    """Returns the variables that give workers the real home back."""
+    """Start a Ray on this machine. Returns the variables that give its workers the user's home folder back."""
     real_home = dict.fromkeys(HOME, str(Path.home()))
-    os.environ.update(KEEP_MEMORY | dict(os.environ) | QUIET | head_environment(scratch))
+    os.environ.update(KEEP_MEMORY | dict(os.environ) | QUIET | NO_MEMORY_MONITOR | head_environment(scratch))
     import ray
 
     ray.init(
@@ -69,59 +71,48 @@ def connect(address: str) -> None:
     ray.init(address=address, log_to_driver=False)
 
 
-def end_descendants(process: psutil.Process) -> None:
-    """Freeze them first, so that none starts another, or is orphaned, while they are being listed."""
-    frozen: set[psutil.Process] = set()
-    with suppress(psutil.NoSuchProcess):
-        while found := set(process.children(recursive=True)) - frozen:
-            frozen |= found
-            for child in found:
-                with suppress(psutil.NoSuchProcess):
-                    child.suspend()
-    for child in frozen:
-        with suppress(psutil.NoSuchProcess):
-            child.kill()
+def serve(pool: Pool, driver: Pipe, events: Events) -> NoReturn:
+    """Pass the driver's batches to the pool and their outcomes back, and report each change in the number of CPUs."""
+    reported = None
+    while True:
+        cpus = pool.cpus()
+        if cpus != reported:
+            driver.send(("cpus", cpus))
+            reported = cpus
+        with suppress(queue.Empty):
+            match events.get(timeout=RECOUNT_SECONDS):
+                case "run", key, batches:
+                    pool.submit(batches).add_done_callback(lambda done, key=key: events.put(("done", key, done)))
+                case "done", key, future:
+                    driver.send(("done", key, future.exception() or future.result()))
+                case note:
+                    driver.send(note)
 
 
 def main() -> None:
-    outbox = os.fdopen(os.dup(1), "wb")
-    inbox = os.fdopen(os.dup(0), "rb")
-    os.dup2(2, 1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    address, workers, release, scratch = pickle.load(inbox)
-    events: queue.SimpleQueue[tuple[Any, ...]] = queue.SimpleQueue()
+    driver = connect_to_parent()
+    address, workers, scratch = driver.receive()
+    events: Events = queue.SimpleQueue()
 
     def leave() -> NoReturn:
-        end_descendants(psutil.Process())
-        shutil.rmtree(scratch, ignore_errors=True)
+        kill_descendants(os.getpid())
+        if scratch:
+            shutil.rmtree(scratch, ignore_errors=True)
         os._exit(0)
 
     def listen() -> None:
         try:
             while True:
-                events.put(pickle.load(inbox))
+                events.put(driver.receive())
         finally:
             leave()
-
-    def send(*message: object) -> None:
-        pickle.dump(message, outbox, protocol=5)
-        outbox.flush()
 
     threading.Thread(target=listen, daemon=True).start()
     try:
         environment = connect(address) if address else start_local(workers, scratch)
-        pool, cpus = Pool(release, environment), None
-        while True:
-            if cpus != (cpus := pool.cpus()):
-                send("cpus", cpus)
-            with suppress(queue.Empty):
-                kind, key, content = events.get(timeout=0.5)
-                if kind == "batch":
-                    pool.submit(content).add_done_callback(lambda done, key=key: events.put(("done", key, done)))
-                else:
-                    send("done", key, content.exception() or content.result())
+        serve(Pool(lambda text: events.put(("note", text)), environment), driver, events)
     except Exception as error:
-        send("error", f"{type(error).__name__}: {error}")
+        driver.send(("failed", f"{type(error).__name__}: {error}".strip()))
     finally:
         sys.stderr.flush()
         leave()

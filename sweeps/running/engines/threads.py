@@ -11,9 +11,13 @@ from ..batches import Outcome, ScheduledBatch, execute
 
 class Threads:
     def __init__(self, workers: int) -> None:
-        self.workers = workers
         self.pool = ThreadPoolExecutor(workers, "queensweep")
         self.live: dict[Future[Outcome], NDArray[np.int64]] = {}
+        """For each unfinished future, the array through which its kernel can be told to stop."""
+
+    @property
+    def busy(self) -> bool:
+        return bool(self.live)
 
     def submit(self, batches: list[ScheduledBatch]) -> Future[Outcome]:
         live = new_live()

@@ -6,9 +6,8 @@ import sys
 import traceback
 from pathlib import Path
 
-import psutil
-
-from queensweep.sweeps.running.engines.host import end_descendants, head_environment
+from queensweep.sweeps.processes import kill_descendants
+from queensweep.sweeps.running.engines.host import head_environment
 
 home = Path(sys.argv[1])
 os.environ.update(head_environment(home), RAY_TMPDIR=str(home))
@@ -43,5 +42,5 @@ try:
 except Exception:
     traceback.print_exc()
 finally:
-    end_descendants(psutil.Process())
+    kill_descendants(os.getpid())
     os._exit(0)
