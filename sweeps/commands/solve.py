@@ -13,7 +13,7 @@ from . import options
 from .output import print_table
 
 if TYPE_CHECKING:
-    from ..running.single_run import Single, SingleRun
+    from ..running.single_run import PlannedRun, SingleRun
 
 
 def solve(
@@ -46,28 +46,28 @@ def solve(
 
     from ...analysis.text import boards
     from ...solvers import cost
-    from ..running.single_run import Single
+    from ..running.single_run import PlannedRun
 
-    single = Single.of(plan, seed)
-    if top and "population" not in single.configuration.values:
-        raise BadInput(f"--top: {single.solver.name} has one board, not a population; use it with a GA")
+    planned = PlannedRun.of(plan, seed)
+    if top and "population" not in planned.configuration.values:
+        raise BadInput(f"--top: {planned.solver.name} has one board, not a population; use it with a GA")
     for flag, path, suffixes in (("--output", output, boards.STILLS), ("--animate", animate, boards.MOVIES)):
-        if path and (why := boards.cannot_write(path, single.configuration.n, suffixes)):
+        if path and (why := boards.cannot_write(path, planned.configuration.n, suffixes)):
             raise BadInput(f"{flag}: {why}")
 
-    run = single.run()
+    run = planned.run()
     _print_counts(run)
     if (final := cost(run.board)) != run.best_cost:
         print(f"The final board, of cost {final}:")
     print(boards.board_text(run.board, shutil.get_terminal_size().columns))
     if top:
         _print_members(run, top)
-    title = f"{single.solver.name}, n = {single.configuration.n}, seed {run.seed}"
+    title = f"{planned.solver.name}, n = {planned.configuration.n}, seed {run.seed}"
     try:
         if output:
             _write_board(run, output, title)
         if animate:
-            _write_animation(single, run, animate, title)
+            _write_animation(planned, run, animate, title)
     except OSError as error:
         raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
 
@@ -86,11 +86,11 @@ def _write_board(run: "SingleRun", path: Path, title: str) -> None:
     note(f"Wrote {path}.")
 
 
-def _write_animation(single: "Single", run: "SingleRun", path: Path, title: str) -> None:
+def _write_animation(planned: "PlannedRun", run: "SingleRun", path: Path, title: str) -> None:
     from ...analysis.figures.board import write_animation
     from ...solvers import cost
 
-    frames = [(iteration, board, cost(board)) for iteration, board in single.replay(run)]
+    frames = [(iteration, board, cost(board)) for iteration, board in planned.replay(run)]
     path.parent.mkdir(parents=True, exist_ok=True)
     write_animation(frames, run.trace[:, [0, 2]], path, title)
     note(f"Wrote {path}.")

@@ -13,13 +13,16 @@ from .solver import PATIENCE_SECONDS, OwnSolver
 TRIAL_SECONDS = 0.6
 """The time for runs in the first worker. Replaying them in a fresh one takes about half as long again."""
 RUNS_PER_CONFIGURATION = 4
-LONGEST_RUN_SECONDS = 0.05
+SHORTEST_RUN_SECONDS, LONGEST_RUN_SECONDS = 0.001, 0.05
 SECOND_LOOK_SECONDS = 0.5
 """The length of a run, once, when short ones were all alike: a solver may draw nothing until its first restart."""
+SLACK_SECONDS = 0.5
+"""Extra time for a run that should end by its counts, since a busy machine or another seed may be slower."""
 PAIR = (0, 1)
+"""Seeds here count from the first spare one."""
 MORE_SEEDS = range(2, 12)
 """Run only to confirm a suspicion, which two seeds may raise by chance."""
-BOUNDS_SEEDS = range(100)
+OPENING_SEED, PACING_SEED = 12, 13
 ITERATIONS_PER_EVALUATION = 10
 """A solver that makes more than this is not counting what it tries."""
 
@@ -63,26 +66,27 @@ class Examiner:
         self._second_look_left = True
 
     def look_at(self, configuration: Configuration, probes: Prober) -> None:
+        opening = {}
         if self._solver.compiled:
             self._check_bounds(configuration, probes)
-        elif not self.findings:
-            _sample(configuration, probes, self._run_seconds, seeds=())  # takes the cost of first calls
+        elif not self.findings:  # the cost of first calls would cut the first sample too short
+            brief = configuration.budget._replace(max_seconds=SHORTEST_RUN_SECONDS)
+            opening = probes.run(configuration, brief, [OPENING_SEED])
         sample = _sample(configuration, probes, self._run_seconds)
-        runs = list(sample.runs.values())
+        runs = list((sample.runs or opening).values())  # only the opening is left if it hung
         if not runs:
             return
         self._samples.append(sample)
         if _hides_its_search(runs) or (_all_alike(runs) and not self._solver.deterministic):
+            allowed = probes.seconds + RUNS_PER_CONFIGURATION * self._run_seconds
             for seed in MORE_SEEDS:
-                if probes.seconds < RUNS_PER_CONFIGURATION * self._run_seconds:
+                if probes.seconds < allowed:
                     runs += probes.run(configuration, sample.budget, [seed]).values()
         self.findings[configuration] = Finding(self._counts(runs), self._seeding(sample, runs, probes))
 
     def _check_bounds(self, configuration: Configuration, probes: Prober) -> None:
-        if failure := probes.out_of_bounds(configuration, self._run_seconds, BOUNDS_SEEDS):
-            raise BadInput(
-                f"{configuration} indexes past the end of an array, so nothing was run:\n{failure.traceback}"
-            )
+        if failure := probes.out_of_bounds(configuration):
+            raise BadInput(f"{configuration} indexes outside an array, so nothing was run:\n{failure.traceback}")
 
     def _counts(self, runs: list[Sighting]) -> str:
         if _hides_its_search(runs):
@@ -137,19 +141,18 @@ class Examiner:
             return {c: probes.run(c, budget, seeds) for c, budget, _ in samples}
 
 
-def _sample(configuration: Configuration, probes: Prober, seconds: float, seeds: Sequence[int] = PAIR) -> Sample:
+def _sample(configuration: Configuration, probes: Prober, seconds: float) -> Sample:
     """Runs that end by the clock cannot be compared, so a first run finds the counts that take about this long."""
     budget = configuration.budget._replace(max_seconds=seconds)
-    first = probes.run(configuration, budget, [MORE_SEEDS.stop])
+    first = probes.run(configuration, budget, [PACING_SEED])
     for run in first.values():
         if run.timed_out:
             budget = budget._replace(
                 max_iterations=run.iterations or budget.max_iterations,
                 max_evaluations=run.evaluations or budget.max_evaluations,
             )
-    budget = budget._replace(max_seconds=max(10 * seconds, LONGEST_RUN_SECONDS) if seconds < 0.1 else 2 * seconds)
-    runs = probes.run(configuration, budget, seeds) if seeds else {}
-    return Sample(configuration, budget, runs or first)
+    budget = budget._replace(max_seconds=seconds + SLACK_SECONDS)
+    return Sample(configuration, budget, probes.run(configuration, budget, PAIR) or first)
 
 
 def _repeatable(sample: Sample) -> bool:

@@ -1,7 +1,7 @@
-"""Where a worker's Numba caches the user's `cache=True` functions. Only Numba imports this, if it has any.
+"""Keys Numba's cache of a user's `cache=True` functions by the frozen program. Numba imports this module by name.
 
-Left to itself it would check one file on disk, which may have been edited or be on another machine, and would miss
-edits to the modules that the file imports.
+Left to itself, Numba would check one file on disk, which may have been edited or be on another machine, and would
+miss edits to the modules that the file imports.
 """
 
 import os

@@ -43,7 +43,10 @@ def is_library(module: ModuleType | None) -> bool:
 
 
 def portable(value: Any) -> tuple[Any, ...] | None:
-    """How to rebuild the things that cloudpickle would copy but should name, or would name but should copy."""
+    """A recipe, as `__reduce__` gives, for what cloudpickle would send wrongly; None for anything else.
+
+    Global generators and libraries' callables must be found by name in the worker. A cached function is rebuilt empty.
+    """
     if id(value) in GLOBAL_GENERATORS:
         return pkgutil.resolve_name, (GLOBAL_GENERATORS[id(value)] + ".__self__",)
     if isinstance(value, type | FunctionType):
@@ -97,7 +100,7 @@ class ObjectHash:
         return hashlib.sha256(" ".join([kind.__name__, *parts]).encode()).hexdigest()
 
     def made_classes(self) -> list[type]:
-        """The classes named so far that a library made on batch and keeps for the user, as DEAP's `creator` does."""
+        """The classes named so far that a library made at run time for the user, as DEAP's `creator` does."""
         makers = [kind for kind in copyreg.dispatch_table if isinstance(kind, type) and issubclass(kind, type)]
         kept = [(maker, vars(sys.modules[maker.__module__])) for maker in makers]
         return [home[name] for name in sorted(self._names) for maker, home in kept if type(home.get(name)) is maker]
@@ -165,7 +168,7 @@ class ObjectHash:
 
 
 def _contents(reduced: Any) -> list[Any]:
-    """What `__reduce__` returned, with its iterators run out."""
+    """What `__reduce__` returned, with its iterators turned into lists."""
     if isinstance(reduced, str):
         return [reduced]
     return [list(part) if isinstance(part, Iterator) else part for part in reduced]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from .workers import Worker, borrow, never
 
 CALL_SECONDS = 0.002
 """What a probe is charged beyond its runs' time."""
+CHECKED_SEEDS, CHECKED_ITERATIONS, CHECKED_SECONDS = range(20), 10_000, 0.5
+"""Limits on the runs whose indices are checked. The checker's own limit, a count of lines, usually comes first."""
 
 
 class Sighting(NamedTuple):
@@ -60,9 +63,17 @@ class Prober:
         result = self._attempt(solver_calls.rehearse, configuration, budget, seeds).result(configuration.n)
         return {int(seed) - SPARE_SEED: _sighting(result, k) for k, seed in enumerate(result.seeds)}
 
-    def out_of_bounds(self, configuration: Configuration, seconds: float, seeds: Sequence[int]) -> Failure | None:
-        budget = configuration.budget._replace(max_seconds=seconds)
-        failure = self._attempt(solver_calls.check_bounds, configuration, budget, seeds, seconds).failure
+    def out_of_bounds(self, configuration: Configuration) -> Failure | None:
+        """The failure of a compiled solver's first run that indexes outside an array, if one does so soon."""
+        self._solver.prepare_in(self._worker, configuration.n, configuration.parameters)
+        most = configuration.budget.max_iterations
+        budget = configuration.budget._replace(
+            max_iterations=CHECKED_ITERATIONS if most is None else min(most, CHECKED_ITERATIONS),
+            max_seconds=CHECKED_SECONDS,
+        )
+        started, spent = perf_counter(), self.seconds
+        failure = self._attempt(solver_calls.check_bounds, configuration, budget, CHECKED_SEEDS, seconds=0).failure
+        self.seconds = spent + perf_counter() - started  # checking is far slower than the runs that it reports
         return failure if failure and failure.error.startswith("IndexError") else None
 
     def _attempt(

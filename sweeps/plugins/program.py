@@ -1,4 +1,4 @@
-"""A user's solver, frozen: all that a worker needs to rebuild it, on any machine, and a hash of that."""
+"""A user's code, frozen: all that a worker needs to rebuild it, on any machine, and a hash of that."""
 
 import hashlib
 import importlib
@@ -91,7 +91,7 @@ def _search_path(*folders: Path) -> list[str]:
 
 
 def _from_file(file: Path, attribute: str) -> Program:
-    """A file imports its neighbours as a script does, and inside a package its relatives too."""
+    """The file can import the modules beside it, as a script can, and if it is in a package, that package's too."""
     if file.suffix != ".py" or not file.is_file():
         neighbours = sorted(neighbour.name for neighbour in file.parent.glob("*.py"))
         raise BadInput(

@@ -206,6 +206,7 @@ def run_once(solver: Callable[..., Any], search: Search) -> BaseException | None
         pass
     except BaseException as error:
         if not search._stopped_at:
+            search._status = STUCK  # nothing is written, but any thread that it left behind is stopped
             raise
         late = error
     finally:

@@ -134,7 +134,10 @@ class Snapshot:
 
 
 def stand_in(name: str, file: str) -> None:
-    """Let a module whose functions came by value be imported, as Numba does to compile one, but not be used."""
+    """Put an empty module in place of one whose functions were pickled and sent.
+
+    Numba imports a function's module to compile it. Any real use of the module is refused, since it is not frozen.
+    """
 
     def refuse(attribute: str) -> NoReturn:
         raise AttributeError(attribute) if attribute.startswith("__") else Escaped(name, file)
@@ -145,12 +148,12 @@ def stand_in(name: str, file: str) -> None:
 
 
 def remember_source(file: str, text: str) -> None:
-    """Have tracebacks and `inspect` show this text, whatever is on disk: an entry without a time is never checked."""
+    """Have tracebacks and `inspect` show this text. `linecache` never compares an entry with no time to the disk."""
     linecache.cache[file] = (len(text), None, [line + "\n" for line in text.split("\n")], file)
 
 
 def _find_editable(name: str) -> ModuleSpec | None:
-    """An editable install may be on no path. A module that is loaded but has no spec was made by hand."""
+    """Find a package that was installed with `pip install -e`, which may be in no folder of the path."""
     return getattr(sys.modules[name], "__spec__", None) if name in sys.modules else find_spec(name)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import uuid
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -28,8 +28,8 @@ WARM_UP = Budget(max_iterations=3, max_evaluations=200, max_seconds=0.25)
 PATIENCE_SECONDS = 3.0
 """How long past its time a run that is not stored may go without calling `search`, before it is killed."""
 
-_never_warmed: set[str] = set()
-"""The keys of the solvers for which a warm-up would only cost a worker."""
+_never_warmed: set[Hashable] = set()
+"""Where a warm-up would only cost a worker: the keys of solvers that hang, and the configurations that crash."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,8 +53,11 @@ class OwnSolver(Description):
     def prepare(self, n: int, params: Mapping[str, Value]) -> None:
         """Have a worker ready. Whatever goes wrong here goes wrong again in `run`, which reports it."""
         with borrow(self.key, never) as worker:
-            if not worker.load(self.program, never):
-                worker.call(solver_calls.prepare, n, dict(params), give_up=never)
+            self.prepare_in(worker, n, params)
+
+    def prepare_in(self, worker: Worker, n: int, params: Mapping[str, Value]) -> None:
+        if not worker.load(self.program, never):
+            worker.call(solver_calls.prepare, n, dict(params), give_up=never)
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """Run a batch, up to its first failure or hang."""
@@ -81,15 +84,17 @@ class OwnSolver(Description):
 
     def _warm_up(self, worker: Worker, batch: Batch, live: NDArray[np.int64]) -> bool:
         """Pay for a function's first calls in a short run that is not stored. False if that was the worker's end."""
-        configuration = batch.n, *batch.params.items()
-        if self.compiled or self.key in _never_warmed or configuration in worker.warmed:
+        configuration = self.key, batch.n, *batch.params.items()
+        if self.compiled or configuration in worker.warmed or _never_warmed & {self.key, configuration}:
             return True
         short = Batch(batch.n, batch.params, WARM_UP, np.array([SPARE_SEED]))
-        Supervisor(worker, short, live, PATIENCE_SECONDS).attempt(self.program, solver_calls.rehearse)
+        attempt = Supervisor(worker, short, live, PATIENCE_SECONDS).attempt(self.program, solver_calls.rehearse)
         worker.warmed.add(configuration)
         survived = worker.alive and worker.loaded
-        if not survived and len(worker.warmed) == 1 and not live[STOP]:
+        if attempt.hung:
             self.forgo_warm_up()
+        elif not survived and len(worker.warmed) == 1 and not live[STOP]:  # so no earlier run can be the cause
+            _never_warmed.add(configuration)
         return survived
 
 

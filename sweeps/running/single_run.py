@@ -1,7 +1,7 @@
 """One run, the very one that a sweep stores for its configuration and seed, with its boards."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,7 @@ from ..plugins import find_solver
 from .batches import closing_own_workers
 
 FRAMES = 60
+POLL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class SingleRun:
 
 
 @dataclass(frozen=True)
-class Single:
+class PlannedRun:
     """A run that has been checked, but not yet made."""
 
     solver: Solver
@@ -59,7 +60,7 @@ class Single:
     seed: int
 
     @classmethod
-    def of(cls, plan: Plan, seed: object) -> "Single":
+    def of(cls, plan: Plan, seed: object) -> "PlannedRun":
         if len(plan.requests) > 1:
             count = len(plan.requests)
             raise BadInput(f"solve makes one run, but these values make {count:,} configurations; `run` sweeps them")
@@ -85,7 +86,7 @@ class Single:
         )
 
     def replay(self, run: SingleRun) -> Iterator[tuple[int, NDArray[np.integer]]]:
-        """The leading board at evenly spaced iterations: a run under a smaller budget is the start of the same run."""
+        """The leading board at evenly spaced iterations, found by repeating the run under smaller budgets."""
         with closing_own_workers():
             for iteration in np.unique(np.linspace(0, run.iterations, FRAMES).round().astype(int))[:-1].tolist():
                 result = self._result(self.configuration.budget._replace(max_iterations=iteration))
@@ -94,11 +95,14 @@ class Single:
         yield run.iterations, run.board
 
     def _result(self, budget: Budget) -> BatchResult:
-        """On another thread, since this one could not hear Ctrl-C from inside a kernel."""
+        """The run is made on another thread, because this one would not hear Ctrl-C from inside a kernel."""
         c, live, pool = self.configuration, new_live(), ThreadPoolExecutor(1)
         try:
             batch = Batch(c.n, c.parameters, budget, np.array([self.seed]), traced=1)
-            result = pool.submit(self.solver.run, batch, live).result()
+            running = pool.submit(self.solver.run, batch, live)
+            while not running.done():  # on Windows, Ctrl-C cannot interrupt a wait that has no end
+                wait([running], POLL_SECONDS)
+            result = running.result()
         finally:
             live[STOP] = 1
             pool.shutdown(wait=False)
@@ -110,4 +114,4 @@ class Single:
 def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> SingleRun:
     """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
     sweep = Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")
-    return Single.of(make_plan(sweep, find_solver=find_solver), seed).run()
+    return PlannedRun.of(make_plan(sweep, find_solver=find_solver), seed).run()

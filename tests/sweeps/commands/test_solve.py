@@ -8,7 +8,7 @@ from PIL import Image
 
 from queensweep import solvers, sweeps
 from queensweep.sweeps.planning.plan import make_plan
-from queensweep.sweeps.running.single_run import Single
+from queensweep.sweeps.running.single_run import PlannedRun
 
 OWN = f"{ROOT / 'examples' / 'climb.py'}:climb"
 
@@ -61,9 +61,9 @@ def test_files_show_the_board_and_mark_attacks(tmp_path):
 
 
 def test_an_animation_replays_the_run(tmp_path):
-    single = Single.of(make_plan(sweeps.Sweep(solver="steepest", n=10)), 2)
-    run = single.run()
-    frames = list(single.replay(run))
+    planned = PlannedRun.of(make_plan(sweeps.Sweep(solver="steepest", n=10)), 2)
+    run = planned.run()
+    frames = list(planned.replay(run))
     assert (frames[0][0], frames[-1][0]) == (0, run.iterations)
     assert len(pairs(frames[0][1].tolist())) == run.trace[0, 2] and not pairs(frames[-1][1].tolist())
     queensweep("solve", "--solver", "steepest", "--n", "10", "--seed", "2", "--animate", tmp_path / "run.gif")

@@ -40,7 +40,9 @@ def test_a_compiled_solver_gives_the_same_runs_by_name_and_as_an_object(run):
         solver.prepare(8, {"threshold": 0, "climb_length": 100, "max_restarts": None})
         batch = run(solver, **settings)
         assert batch.failure is None, batch.failure.traceback
-        np.testing.assert_equal(vars(batch) | {"seconds": 0}, vars(expected) | {"seconds": 0})
+        np.testing.assert_equal(
+            vars(batch) | {"seconds": 0, "cpu_seconds": 0}, vars(expected) | {"seconds": 0, "cpu_seconds": 0}
+        )
 
 
 def test_editing_a_kernel_makes_a_new_version_of_the_object(write):
@@ -86,6 +88,21 @@ def test_numbas_cache_is_never_stale_and_needs_no_file(load, write, run, tmp_pat
         plugins.close()
         (tmp_path / "mine.py").unlink()
         assert run(solver).metrics == {"scaled": [8 * factor]}
+
+
+def test_compiling_late_in_a_run_is_no_part_of_its_time(load, run):
+    solver = load("""
+        import time, numba
+        from numba.extending import overload
+        def slow(): ...
+        overload(slow)(lambda: time.sleep(1) or (lambda: 1))
+        late = numba.njit(lambda: slow())
+        def solve(search):
+            if sum(search.step() for _ in range(10)) == 10:
+                search.record("late", late())
+    """)
+    batch = run(solver, max_seconds=0.5)
+    assert (STATUSES[batch.status[0]], batch.metrics) == ("stuck", {"late": [1]})
 
 
 def test_an_object_may_call_numba(write, run):

@@ -22,8 +22,8 @@ import numpy as np
 
 def flaky(search):
     draw = search.rng.random()
-    seed = next(k for k in range(100) if np.random.default_rng([k, search.n]).random() == draw)
-    search.count(2)
+    seed = next((k for k in range(8) if np.random.default_rng([k, search.n]).random() == draw), None)
+    search.count(5)
     if os.path.exists("broken"):
         if seed == 1:
             raise ValueError("no luck")
@@ -110,7 +110,9 @@ def test_results_do_not_depend_on_the_workers_and_solve_replays_them(queensweep,
     reference = f"{ROOT}/examples/climb.py:climb"
     sweep = {"n": 8, "seeds": 60, "solver": [{"name": reference, "patience": [10, 50]}]}
     one, three = (
-        sweeps.run(sweep, out=tmp_path / str(k), engine="local", workers=k, progress=False).drop(columns="seconds")
+        sweeps.run(sweep, out=tmp_path / str(k), engine="local", workers=k, progress=False).filter(
+            regex="^(?!.*seconds)"
+        )
         for k in (1, 3)
     )
     pd.testing.assert_frame_equal(one, three)

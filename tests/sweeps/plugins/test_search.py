@@ -85,6 +85,50 @@ def test_traces_hold_the_start_each_improvement_and_the_end(solver, run):
     assert batch.traces.tolist() == [[5, 0, 1, 28], [5, 2, 3, 1], [5, 3, 4, 1]]
 
 
+def test_a_long_trace_is_thinned(solver, run):
+    code = "board = [0] * 1500\nfor row in range(1500): board[row] = 2 * row % 1499; s.cost(board)"
+    evaluations = run(solver, n=1500, traced=1, code=code).traces[:, 2]
+    assert evaluations[:1002].tolist() == [*range(1, 1001), 1020, 1041]
+    assert evaluations[-1] == 1500 and len(evaluations) < 1025
+
+
+@pytest.mark.parametrize(
+    ("code", "has_processor_time"),
+    [
+        ("sum(range(10**6))", True),
+        ("import time; time.sleep(0.05)", False),
+        ("import os; os.system('true')", False),
+    ],
+)
+def test_a_run_that_waits_or_has_children_has_no_processor_time(solver, run, code, has_processor_time):
+    batch = run(solver, code=code)
+    assert (0 < batch.cpu_seconds[0] <= 1.01 * batch.seconds[0]) == has_processor_time
+
+
+THREADS = """
+from multiprocessing.pool import ThreadPool
+with ThreadPool(2) as pool:
+    while True: pool.map(s.cost, [BAD] * 20)
+"""
+STRANDED = """
+import threading
+threading.Thread(target=lambda: [s.cost(BAD) for _ in range(200)]).start()
+threading.Event().wait()
+"""
+
+
+@pytest.mark.parametrize("code", [THREADS, STRANDED])
+def test_a_run_may_end_in_another_thread(solver, run, code):
+    assert outcome(run(solver, code=code, max_evaluations=90)) == ("capped", 0, 90, 0, 28)
+
+
+@pytest.mark.parametrize(("child", "status"), [("raise SystemExit(3)", 3), ("1 / 0", 1), ("pass", 0)])
+def test_a_forked_child_ends_without_touching_its_parents_run(solver, run, child, status):
+    code = f"import os\nif os.fork(): s.record('exit', os.wait()[1] >> 8); s.cost(SOLUTION)\nelse: {child}"
+    batch = run(solver, code=code)
+    assert (outcome(batch), batch.metrics["exit"]) == (("solved", 0, 1, 0, 0), [status])
+
+
 def test_the_best_board_is_a_copy(solver, run):
     batch = run(solver, code="board = np.array(ONE_PAIR); s.cost(board); board[:] = 0; s.cost(board)")
     assert batch.boards.tolist() == [ONE_PAIR]
@@ -116,6 +160,8 @@ finally: s.record("last", True)
         ("s.record(1, 1)", "must be text"),
         ("s.count(-1)", "whole number of evaluations, from 0, not -1"),
         ("import pickle; pickle.dumps(s.cost)", "a run stays in one process"),
+        ("import os; os.wait() if os.fork() else s.cost(SOLUTION)", "only in the solver's own process"),
+        ("vars(random).setdefault('kept', s).step()", "belongs to an earlier run"),
         ("s.count(1.5)", "not 1.5"),
         ("s.cost([0])", "has length 1, but n is 8"),
         ("s.step(); s.step(); 1 / 0", "ZeroDivisionError"),

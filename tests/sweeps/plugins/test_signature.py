@@ -57,6 +57,13 @@ def test_parameters_come_from_the_signature():
     assert [type(parameter.default) for parameter in description.parameters[1:3]] == [int, float]
 
 
+def test_a_refused_value_or_keyword_can_be_explained():
+    description = describe(lambda search, heat=100, rate=0.5, sizes=(1, 2): None)
+    assert list(description.hints) == ["heat"]
+    assert "annotate it as float" in description.hints["heat"]
+    assert "its type, tuple, cannot be swept" in description.unsweepable["sizes"]
+
+
 def test_a_literal_number_reaches_the_solver_as_a_number(load, run):
     solver = load("""
         from __future__ import annotations

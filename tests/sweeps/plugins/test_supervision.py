@@ -1,5 +1,6 @@
 """Whatever a solver does to its process costs only that run."""
 
+import os
 import subprocess
 import sys
 import time
@@ -10,6 +11,8 @@ import pytest
 
 from queensweep.solvers.contract import EVALUATIONS, SEED, STATUSES, STOP, new_live
 from queensweep.sweeps import plugins
+from queensweep.sweeps.errors import SweepError
+from queensweep.sweeps.plugins import loading
 
 # Seed 2 misbehaves, after one iteration and four evaluations. `sum(range(...))` holds the interpreter's lock.
 MISBEHAVING = """
@@ -113,7 +116,7 @@ def test_concurrent_callers_have_a_worker_each(load, run, tmp_path):
     solver = load(f"""
         import os, time
         def solve(search):
-            os.makedirs(f"{tmp_path}/arrived/{{os.getpid()}}")
+            os.makedirs(f"{tmp_path}/arrived/{{os.getpid()}}", exist_ok=True)
             while len(os.listdir("{tmp_path}/arrived")) < 3:
                 time.sleep(0.01)
     """)
@@ -144,6 +147,8 @@ def test_a_worker_and_its_children_die_with_a_killed_parent(write, tmp_path):
 import pathlib, numpy
 from queensweep.solvers.contract import Budget, Batch
 from queensweep.sweeps import plugins
+from queensweep.sweeps.errors import SweepError
+from queensweep.sweeps.plugins import loading
 plugins.load("mine.py:solve", pathlib.Path()).run(Batch(8, {}, Budget(), numpy.array([2])))
 """
     with subprocess.Popen([sys.executable, "-c", script], cwd=tmp_path, stderr=subprocess.PIPE, text=True) as parent:
@@ -162,3 +167,54 @@ def test_a_worker_starts_without_the_heavy_libraries(load, run):
                 search.record(name, 1)
     """)
     assert run(solver).metrics == {}
+
+
+def test_a_worker_that_earlier_runs_used_up_costs_no_run(load, run):
+    solver = load("""
+        import os, resource
+        resource.setrlimit(resource.RLIMIT_NOFILE, (40, 40))
+        def solve(search):
+            os.open(os.devnull, os.O_RDONLY)
+    """)
+    batch = run(solver, range(50))
+    assert batch.failure is None
+    assert 10 < len(batch.seeds) < 50 and batch.seeds.tolist() == list(range(len(batch.seeds)))
+
+
+def test_no_first_call_is_in_a_runs_time(load, run):
+    solver = load("""
+        import functools, time
+        table = functools.cache(lambda: time.sleep(1))
+        def solve(search):
+            table()
+    """)
+    assert STATUSES[run(solver, max_seconds=0.5).status[0]] == "stuck"
+
+
+def test_a_closed_pipe_fails_no_run(load, run):
+    solver = load("def solve(search): print('chatter' * 10_000)")
+    plugins.close()
+    (reader, writer), stderr = os.pipe(), os.dup(2)
+    os.close(reader)
+    os.dup2(writer, 2)
+    try:
+        batch = run(solver, range(3))
+    finally:
+        os.dup2(stderr, 2)
+        os.close(writer)
+        os.close(stderr)
+    assert (len(batch.seeds), batch.failure) == (3, None)
+
+
+@pytest.mark.parametrize(
+    "code", ["open('/dev/full', 'wb', 0).write(b'x')", "resource.setrlimit(resource.RLIMIT_FSIZE, (1, 1))"]
+)
+def test_a_full_disk_stops_the_sweep_and_blames_no_seed(load, run, code):
+    with pytest.raises(SweepError, match="is full"):
+        run(load(f"import resource\ndef solve(search): {code}"))
+
+
+def test_a_slow_import_is_explained_once(load, monkeypatch, capfd):
+    monkeypatch.setattr(loading, "SLOW_IMPORT_SECONDS", 0)
+    load("import time\ntime.sleep(0.2)\ndef solve(search): pass")
+    assert capfd.readouterr().err.count("is still being imported") == 1
