@@ -15,7 +15,7 @@ COUNTED = {
     "candidates": "candidates: an evaluation is the cost of a whole candidate",
     "changes": "changes: an evaluation is one move's change in cost",
     "squares": "squares: an evaluation is the attacks on one square",
-    "own": "whatever its own code calls an evaluation",
+    "own": "own: it depends on what its code does",
     "nothing": "nothing: its evaluations leave out its search",
 }
 LISTED_N = 8
