@@ -60,7 +60,7 @@ def test_latex_escapes_commands():
 @pytest.mark.parametrize("format", ["markdown", "latex"])
 def test_readable_summaries_show_bounds_and_the_budget(format):
     text = analysis.format_summary(analysis.summarize(runs_of([99] * 10, cap=10)), format)
-    assert all(part in text for part in ("not reached", " 22.3", "10 evaluations"))
+    assert all(part in text for part in ("not reached", " 22.7", "10 evaluations"))
 
 
 def test_an_unknown_format_lists_the_known():

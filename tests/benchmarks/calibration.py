@@ -1,0 +1,105 @@
+"""How often the statistics are right, on the real solvers. It prints the table in docs/statistics.md.
+
+The truth is a large sweep, which is kept in results/calibration, so a second call only counts.
+"""
+
+import sys
+from functools import cache
+from itertools import combinations, product
+from pathlib import Path
+
+import numpy as np
+
+from queensweep import analysis, solvers, sweeps
+from queensweep.analysis.statistics.compare import ratios
+from queensweep.analysis.statistics.estimates import ALPHA
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "analysis"))
+import sampling
+from sampling import Sampled
+
+SIZES, SEEDS, UNITS = (8, 12, 16, 20), (30, 100, 500), ("evaluations", "seconds")
+BUDGETS = {"default budget": (), "1M evaluations": (("max_evaluations", 10**6),)}
+BLOCKS = 400
+POOL_SECONDS, POOL_SEEDS = 3, (400, 200_000)
+"""A configuration's large sweep takes about this long, within these least and most seeds."""
+GRIDS = {
+    "steady-ga": (("population", "25, 100"), ("mutation_rate", "0.4, 0.8")),
+    "annealing": (("cooling", "0.99, 0.999"), ("neighbourhood", "move,swap")),
+}
+
+
+@cache
+def pool(solver, n, values=()):
+    folder = Path("results/calibration", f"{solver} {n} {' '.join(f'{key}={value}' for key, value in values)}".strip())
+    sweep = {"solver": {"name": solver, **dict(values)}, "n": n}
+    pilot = sweeps.run(sweep, seeds=POOL_SEEDS[0] // 4, out=folder, progress=False)
+    if pilot["solved"].any():
+        pace = pilot["cpu_seconds"].sum() / (POOL_SEEDS[0] // 4)
+        sweeps.run(sweep, seeds=int(np.clip(POOL_SECONDS / pace, *POOL_SEEDS)), out=folder, progress=False)
+    return sweeps.load(folder)[[*sampling.KEPT, "seed"]]
+
+
+class Table:
+    """For each measure, the rate in each case."""
+
+    def __init__(self):
+        self.rates = {}
+
+    def add(self, measure, case, rate):
+        if not np.isnan(rate):
+            self.rates.setdefault(measure, {})[case] = rate
+
+    def print(self):
+        print("| measure | cases | mean | worst | the worst case |\n|---|--:|--:|--:|---|")
+        for measure, rates in self.rates.items():
+            worst = (max if "wrong" in measure or "false" in measure else min)(rates, key=rates.get)
+            print(f"| {measure} | {len(rates):,} | {np.mean([*rates.values()]):.1%} | {rates[worst]:.1%} | {worst} |")
+
+
+def fixed_seeds(table):
+    for n, (budget, values), seeds in product(SIZES, BUDGETS.items(), SEEDS):
+        pools = {solver: runs for solver in solvers.NAMES if (runs := pool(solver, n, values))["status"].eq("solved").any()}
+        studies = {solver: analysis.Study(sampling.blocks(runs, seeds, BLOCKS)) for solver, runs in pools.items()}
+        for unit in UNITS:
+            sampled = {solver: Sampled(pools[solver], studies[solver], unit) for solver in pools}
+            where = f"n = {n}, {budget}, {seeds} seeds"
+            for solver, one in sampled.items():
+                table.add(f"ERT in {unit} is covered", f"{solver}, {where}", sampling.ert_coverage(one))
+            for (first, one), (second, other) in combinations(sampled.items(), 2):
+                case = f"{first} and {second}, {where}"
+                covered, wrong, _ = sampling.pair_rates(one, other)
+                table.add(f"a ratio in {unit} is covered", case, covered)
+                table.add(f"the wrong winner in {unit}", case, wrong)
+                quick, slow = sorted((one, other), key=lambda each: np.nan_to_num(each.median, nan=np.inf))
+                if seeds == 30 and slow.median >= 3 * quick.median:
+                    table.add(f"30 seeds tell a threefold gap in median {unit}", case, sampling.usually_faster_rate(quick, slow))
+
+
+def leaders(table):
+    for solver, n in product(solvers.NAMES, SIZES[:2]):
+        sampled = Sampled.of(pool(solver, n), 100, 50 * 100, "evaluations")
+        table.add("the leader of 50 equal rivals is covered", f"{solver}, n = {n}", sampling.leader_coverage(sampled, 50))
+
+
+def effects(table):
+    for (solver, grid), n, (budget, values), seeds in product(GRIDS.items(), (8, 12, 20), BUDGETS.items(), SEEDS):
+        by_value, by_parameter = sampling.effect_coverage(pool(solver, n, grid + values), seeds, 100)
+        case = f"{solver}, n = {n}, {budget}, {seeds} seeds"
+        table.add("a parameter value's ERT is covered", case, by_value)
+        table.add("a parameter's effect is covered", case, by_parameter)
+
+
+def growth(table):
+    for solver, sizes, seeds in product(solvers.NAMES, ("8..20:4", "8..64:x2"), (30, 100)):
+        covered, false_law = sampling.growth_rates(pool(solver, sizes, (("max_evaluations", 10**5),)), seeds, 200)
+        table.add("the exponent of growth is covered", f"{solver}, n = {sizes}, {seeds} seeds", covered)
+        table.add("a false law of growth", f"{solver}, n = {sizes}, {seeds} seeds", false_law)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (fixed_seeds, leaders, effects, growth)}
+    found = Table()
+    for name in sys.argv[1:] or parts:
+        parts[name](found)
+    found.print()
