@@ -7,6 +7,7 @@ import numpy as np
 from .. import display, escape
 from ..data.study import CAPPED, FAILED, SOLVED, STUCK, Runs, Study
 from ..data.timing import WALL
+from ..statistics.contest import deciding_units
 
 MOST_NAMED = 4
 
@@ -16,7 +17,7 @@ def notes(runs: Runs) -> list[str]:
     study = Study.of(runs)
     if not study.configurations:
         return []
-    return [*_left_out(study), *_timing(study), *_seeding(study), *_counting(study), *_idle(study)]
+    return [*_left_out(study), *_timing(study), *_seeding(study), *_counting(study), *_unbounded(study), *_idle(study)]
 
 
 def _solvers(study: Study, indices: Iterable[int]) -> str:
@@ -71,6 +72,12 @@ def _counting(study: Study) -> Iterator[str]:
     for counts, sentence in sentences.items():
         if names := _solvers(study, (i for i in study.active if study.configurations[i].counts == counts)):
             yield sentence.format(names)
+
+
+def _unbounded(study: Study) -> Iterator[str]:
+    totals = study.samples(deciding_units(study)[0]).totals
+    if names := _solvers(study, np.flatnonzero(np.isinf(totals.bound) & (totals.solved > 0) & ~study.exact)):
+        yield f"No budget bounds a run of {names}, so its intervals cannot allow for rare long runs that were not seen."
 
 
 def _idle(study: Study) -> Iterator[str]:

@@ -11,8 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from queensweep import analysis, solvers, sweeps
-from queensweep.analysis.statistics.compare import ratios
-from queensweep.analysis.statistics.estimates import ALPHA
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "analysis"))
 import sampling
@@ -59,7 +57,9 @@ class Table:
 
 def fixed_seeds(table):
     for n, (budget, values), seeds in product(SIZES, BUDGETS.items(), SEEDS):
-        pools = {solver: runs for solver in solvers.NAMES if (runs := pool(solver, n, values))["status"].eq("solved").any()}
+        pools = {
+            solver: runs for solver in solvers.NAMES if (runs := pool(solver, n, values))["status"].eq("solved").any()
+        }
         studies = {solver: analysis.Study(sampling.blocks(runs, seeds, BLOCKS)) for solver, runs in pools.items()}
         for unit in UNITS:
             sampled = {solver: Sampled(pools[solver], studies[solver], unit) for solver in pools}
@@ -73,13 +73,19 @@ def fixed_seeds(table):
                 table.add(f"the wrong winner in {unit}", case, wrong)
                 quick, slow = sorted((one, other), key=lambda each: np.nan_to_num(each.median, nan=np.inf))
                 if seeds == 30 and slow.median >= 3 * quick.median:
-                    table.add(f"30 seeds tell a threefold gap in median {unit}", case, sampling.usually_faster_rate(quick, slow))
+                    table.add(
+                        f"30 seeds tell a threefold gap in median {unit}",
+                        case,
+                        sampling.usually_faster_rate(quick, slow),
+                    )
 
 
 def leaders(table):
     for solver, n in product(solvers.NAMES, SIZES[:2]):
         sampled = Sampled.of(pool(solver, n), 100, 50 * 100, "evaluations")
-        table.add("the leader of 50 equal rivals is covered", f"{solver}, n = {n}", sampling.leader_coverage(sampled, 50))
+        table.add(
+            "the leader of 50 equal rivals is covered", f"{solver}, n = {n}", sampling.leader_coverage(sampled, 50)
+        )
 
 
 def effects(table):

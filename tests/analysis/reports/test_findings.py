@@ -63,6 +63,6 @@ def test_an_early_timeout_hides_no_other_solvers_successes(tmp_path):
         time.sleep(60)
 
     runs = run(tmp_path, [hang, "row-climb"], n=9, seeds=2, max_seconds=0.2)
-    ranking = analysis.rank(runs).set_index("solver")
+    ranking = analysis.rank(runs, "seconds").set_index("solver")
     assert ranking.loc["row-climb", ["rank", "success_rate"]].tolist() == [1, 1]
     assert pd.isna(ranking.loc["hang", "rank"])

@@ -3,9 +3,9 @@
 from functools import cache
 
 import pytest
-from analysis import sampling
 from analysis.sampling import Sampled
 
+from analysis import sampling
 from queensweep import analysis, sweeps
 
 BLOCKS = 200

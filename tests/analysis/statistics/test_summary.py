@@ -109,7 +109,9 @@ def test_versions_are_not_pooled():
 
 
 def test_failed_runs_are_noted():
-    assert analysis.notes(runs_of([1, 2], status=["solved", "failed"])) == ["1 run failed, and counts as unsolved."]
+    assert analysis.notes(runs_of([1, 2], cap=9, status=["solved", "failed"])) == [
+        "1 run failed, and counts as unsolved."
+    ]
 
 
 def test_a_parameter_cannot_shadow_a_result():
