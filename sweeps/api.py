@@ -16,6 +16,7 @@ from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
 from .running.engines.placement import Placement
+from .running.rounds import seed_planner
 from .running.runner import carry_out, folder_for
 
 Folders = str | Path
@@ -27,6 +28,7 @@ def run(
     out: str | Path | None = None,
     n: Any = None,
     seeds: Any = None,
+    precision: float | str | None = None,
     engine: str = "auto",
     workers: int | None = None,
     address: str | None = None,
@@ -35,23 +37,25 @@ def run(
 ) -> pd.DataFrame:
     """Run what the folder `out` (default `results/NAME`) lacks of a sweep, and return its runs, as `load` does.
 
-    `sweep` is a TOML file, a preset's name, a dict or a `Sweep`; `n` and `seeds` override its own. Runs that raise
-    come back with the status "failed"; if no run did anything else, this raises `SweepError` with a traceback.
+    `sweep` is a TOML file, a preset's name, a dict or a `Sweep`; `n`, `seeds` and `precision` override its own. Seeds
+    that are not named are added until they suffice, or until each ERT is known to the relative half-width `precision`;
+    a note names any configuration that cannot get there. Runs that raise come back with the status "failed"; if no run
+    did anything else, this raises `SweepError` with a traceback.
     """
     placement = Placement(engine, workers, address)
-    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds), find_solver)
+    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds, precision=precision), find_solver)
     for text in plan.notes:
         note(text)
     folder = folder_for(plan, out)
-    carry_out(plan, folder, placement, note if progress else lambda _: None, progress)
-    found = results.read_just(folder, plan.requests, whole=True)
+    ending = carry_out(plan, folder, placement, note if progress else lambda _: None, progress, None, seed_planner)
+    found = results.read_just(folder, ending.plan.requests, whole=True)
     if report:
-        write_report(results.read_just(folder, plan.requests))
+        write_report(results.read_just(folder, ending.plan.requests))
     if len(found.failed) and not found.rows:
         raise SweepError(describe_failures(found))
     if len(found.failed):
         note(describe_failures(found))
-    for text in found.notes:
+    for text in (*found.notes, *ending.notes):
         note(text)
     return spread_frame(found)
 

@@ -14,15 +14,17 @@ if TYPE_CHECKING:
 
     from ..reading.results import Results
 
+PIPED_WIDTH = 132
+
 
 def console() -> "Console":
     from rich.console import Console
 
-    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 132)
+    return Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else PIPED_WIDTH)
 
 
 def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) -> None:
-    """A frame of text and whole numbers; what does not fit is folded, never cut."""
+    """Print a frame of text and whole numbers. A cell that does not fit is folded, never cut."""
     if format != "table":
         print(analysis.format_table(frame, format, right=right), end="")
         return

@@ -1,12 +1,12 @@
 """`queensweep run`."""
 
-import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from .. import machine
 from ..errors import BadInput, SweepError
 from ..notes import note
 from . import options
@@ -14,6 +14,8 @@ from .output import print_summary, print_table
 
 if TYPE_CHECKING:
     from ..running.dry_run import Forecast
+
+TIME_UNITS = ((86400, "days"), (3600, "h"), (60, "min"))
 
 
 def run(
@@ -25,7 +27,11 @@ def run(
     ] = None,
     n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Board sizes.")] = None,
     seeds: Annotated[
-        str | None, Option(metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them.")
+        str | None,
+        Option(metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them. Default: auto, enough to compare."),
+    ] = None,
+    precision: Annotated[
+        str | None, Option(metavar="SHARE", help="Add seeds until each ERT is known to this share, as in 0.02.")
     ] = None,
     settings: options.Settings = None,
     max_iterations: options.MaxIterations = None,
@@ -56,6 +62,7 @@ def run(
         solver=solver or (),
         n=n,
         seeds=seeds,
+        precision=precision,
         settings=settings or (),
         max_iterations=max_iterations,
         max_evaluations=max_evaluations,
@@ -65,6 +72,7 @@ def run(
 
     from ..reading.reporting import write_report
     from ..reading.results import read_just
+    from ..running.rounds import seed_planner
     from ..running.runner import carry_out, folder_for
 
     folder = folder_for(plan, out)
@@ -73,25 +81,27 @@ def run(
     if dry_run:
         from ..running.dry_run import forecast
 
-        _print_forecast(forecast(plan, folder, workers), format)
+        _print_forecast(forecast(plan, folder, workers), plan.precision, format)
         return
 
-    needs_no_file = sweep is None or asked.base == PRESETS
-    carry_out(
-        plan, folder, placement, note, command=shlex.join(["queensweep", *sys.argv[1:]]) if needs_no_file else None
-    )
-    found = read_just(folder, plan.requests)
+    # The command as typed gives the same rows anywhere, unless it reads a file or leaves the seeds to `auto`.
+    repeatable = (sweep is None or asked.base == PRESETS) and (plan.precision or not plan.auto)
+    command = machine.command_line(["queensweep", *sys.argv[1:]]) if repeatable else None
+    ending = carry_out(plan, folder, placement, note, command=command, make_planner=seed_planner)
+    found = read_just(folder, ending.plan.requests)
     print_summary(found, format)
+    for text in ending.notes:
+        note(text)
     if report:
         try:
             note(f"Report: {write_report(found)}")
         except BadInput as error:  # by now the work is done, which status 2 would deny
             raise SweepError(f"{error} (`queensweep report --out`)") from None
-    if len(found.failed):
+    if len(found.failed) or ending.fell_short:
         raise Exit(1)
 
 
-def _print_forecast(forecast: "Forecast", format: str) -> None:
+def _print_forecast(forecast: "Forecast", precision: float | None, format: str) -> None:
     from rich.filesize import decimal
 
     from ...analysis import display
@@ -109,11 +119,17 @@ def _print_forecast(forecast: "Forecast", format: str) -> None:
         f"to do: {'at least' if forecast.at_least else 'about'} {_span(forecast.seconds)} on "
         f"{display.count(forecast.workers, 'worker')}, and about {decimal(forecast.bytes)} of disk."
     )
-    (print if format == "table" else note)(total)
+    if forecast.seconds_after is not None and precision:
+        total += f" Reaching the precision then takes roughly {_span(forecast.seconds_after)} more."
+    elif forecast.seconds_after is not None:
+        total += f" Seeds are then added until they suffice, for at most about {_span(forecast.seconds_after)} more."
+    if format == "table":
+        print(total)
+    else:
+        note(total)
 
 
 def _span(seconds: float) -> str:
-    size, unit = next(
-        (step for step in ((86400, "days"), (3600, "h"), (60, "min")) if seconds >= 2 * step[0]), (1, "s")
-    )
+    """A time in the largest unit of which it is at least two."""
+    size, unit = next(((size, unit) for size, unit in TIME_UNITS if seconds >= 2 * size), (1, "s"))
     return f"{seconds / size:,.0f} {unit}" if seconds >= 10 * size else f"{seconds / size:.1f} {unit}"

@@ -1,6 +1,5 @@
 """From a sweep and the flags that override it to blocks: a solver each, with every value that was given for it."""
 
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,17 +8,19 @@ from typing import Any
 from ... import solvers
 from ...solvers import Solver
 from ..errors import BadInput, suggest
-from .grammar import Given, as_text, is_list, listed, match_name, spelling
+from .grammar import Given, as_text, is_list, is_listing, listed, match_name, spelling
+from .mistakes import range_as_text
 from .sweep import SHARED_KEYS, Sweep, known_keys
 
 
 @dataclass(frozen=True, kw_only=True)
 class Overrides:
-    """What flags say over a sweep."""
+    """The flags that take the place of a sweep's own values."""
 
     solver: Sequence[Any] = ()
     n: Any = None
     seeds: Any = None
+    precision: Any = None
     max_iterations: Any = None
     max_evaluations: Any = None
     max_seconds: Any = None
@@ -38,7 +39,18 @@ class Block:
     def keys(self) -> list[str]:
         return [*(parameter.name for parameter in self.solver.parameters), *SHARED_KEYS]
 
+    def hint(self, parameter: str) -> str | None:
+        """What a user's solver has to add when a value of this parameter is refused."""
+        return getattr(self.solver, "hints", {}).get(parameter)
+
+    def refuse_unsweepable(self, key: str, place: str) -> None:
+        """A user's function may have keywords that a sweep cannot set."""
+        reasons: Mapping[str, str] = getattr(self.solver, "unsweepable", {})
+        if name := match_name(key, reasons):
+            raise BadInput(f"{place}: {name} of {self.solver.name} cannot be set: {reasons[name]}")
+
     def as_asked(self) -> dict[str, str | list[str]]:
+        """The block as text, for a folder's record."""
         return {"name": self.reference} | {key: _as_asked(given.raw) for key, given in self.given.items()}
 
 
@@ -62,13 +74,16 @@ def blocks_of(sweep: Sweep, overrides: Overrides, find: FindSolver) -> list[Bloc
     ]
     if overrides.solver:
         chosen = [_block(entry, Path(), shared, "--solver", find) for entry in _entries(overrides.solver)]
-        blocks = [kept for new in chosen for kept in [b for b in blocks if b.solver.name == new.solver.name] or [new]]
+        in_sweep, blocks = blocks, []
+        for new in chosen:
+            blocks += [block for block in in_sweep if block.solver.name == new.solver.name] or [new]
     if not blocks:
         raise BadInput(f"{sweep.origin} names no solver; add a [[solver]] with a name: {', '.join(solvers.NAMES)}")
     versions: dict[str, str] = {}
     flags = _shared(overrides, lambda key: "--" + key.replace("_", "-"))
     for block in blocks:
-        if versions.setdefault(name := block.solver.name, block.solver.version) != block.solver.version:
+        name = block.solver.name
+        if versions.setdefault(name, block.solver.version) != block.solver.version:
             raise BadInput(f"{sweep.origin}: two different solvers are named {name!r}; give one another __name__")
         block.given |= flags
     _apply_settings(blocks, overrides.settings, flags)
@@ -82,7 +97,11 @@ def _shared(source: Sweep | Overrides, place: Callable[[str], str]) -> dict[str,
 def _entries(solver: Any) -> list[Any]:
     entries = []
     for entry in solver if is_list(solver) else [solver]:
-        entries += [name for name in entry.split(",") if name.strip()] if isinstance(entry, str) else [entry]
+        if isinstance(entry, str):
+            names = entry.strip()[1:-1] if is_listing(entry) else entry
+            entries += [name.strip().strip("'\"") for name in names.split(",") if name.strip()]
+        else:
+            entries.append(entry)
     return entries
 
 
@@ -96,8 +115,10 @@ def _block(entry: object, base: Path, shared: dict[str, Given], place: str, find
         raise BadInput(f"{place}, name: {reference} is not one solver; give each solver a block of its own")
     solver = find(reference, base, place)
     block = Block(solver, reference.strip() if isinstance(reference, str) else solver.name, dict(shared))
+    for key in table:
+        block.refuse_unsweepable(str(key), place)
     for key, raw in known_keys(table, block.keys, f"{place}: {solver.name}", "parameter").items():
-        if raw is not None or key not in SHARED_KEYS:  # for these, as in a Sweep, None means left out
+        if raw is not None or key not in SHARED_KEYS:  # None for n, seeds or a budget means that it is left out
             block.given[key] = Given(listed(raw), f"{place} ({solver.name}), {key}")
     return block
 
@@ -120,6 +141,8 @@ def _apply_settings(blocks: list[Block], settings: Sequence[str], flags: Iterabl
             raise BadInput(f"{place}: {solver!r} is not a solver of this sweep; {suggest(solver, names)}")
         takers = [(block, name) for block in chosen if (name := match_name(key, block.keys))]
         if not takers:
+            for block in chosen:
+                block.refuse_unsweepable(key, place)
             names = list(dict.fromkeys(block.solver.name for block in chosen))
             lacks = f"{names[0]} has no parameter" if len(names) == 1 else f"none of {', '.join(names)} has a parameter"
             keys = dict.fromkeys(name for block in chosen for name in block.keys)
@@ -130,14 +153,5 @@ def _apply_settings(blocks: list[Block], settings: Sequence[str], flags: Iterabl
 
 def _as_asked(raw: Any) -> str | list[str]:
     if isinstance(raw, range):
-        return f"{min(raw[0], raw[-1])}..{max(raw[0], raw[-1])}:{abs(raw.step)}"
+        return range_as_text(raw)
     return [as_text(entry) for entry in raw] if is_list(raw) else as_text(raw)
-
-
-def as_toml(name: str, blocks: Sequence[Mapping[str, object]]) -> str:
-    """The sweep file that asks for these blocks; JSON's strings and lists are TOML's too."""
-
-    def lines(table: Mapping[str, object]) -> str:
-        return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in table.items())
-
-    return "\n[[solver]]\n".join([lines({"name": name}), *map(lines, blocks)])

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from ...solvers.parameters import Parameter, PerQueen, Value
 from ..errors import BadInput, suggest
-from . import limits
+from . import limits, mistakes
 
 NUMBER = r"[+-]?(?:\d+(?:_\d+)*(?:\.\d+|\.(?!\.))?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"(?P<number>{NUMBER})?\s*(?P<per_queen>\*?\s*n)?")
 RANGE = re.compile(r"(?P<first>[^:]+?)(?<!\.)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
-THOUSANDS = re.compile(r"(?<![\d,])(?<!\d\.)[1-9]\d{0,2}(?:,\d{3})+(?!,?\d)")
+BRACKETED = re.compile(r"\[(?P<items>.*)\]", re.DOTALL)
+LIST_ITEM = re.compile(r"""\s*(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<bare>[^,\[\]]*?))\s*(?:,|\Z)""")
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 
 
@@ -51,26 +52,65 @@ def as_text(raw: object) -> str:
 
 
 def without_noise(number: float) -> float:
-    """0.3 for 0.30000000000000004, as arithmetic and `numpy.linspace` leave it; a third stays a third."""
+    """Round away the error that arithmetic leaves: 0.30000000000000004 becomes 0.3, but a third stays a third."""
     short = float(f"{number:.12g}")
     return short if math.isclose(number, short, rel_tol=1e-14) else number
 
 
+def is_listing(raw: object) -> bool:
+    """Whether it is a list, or text in a list's brackets."""
+    return is_list(raw) or (isinstance(raw, str) and bool(BRACKETED.fullmatch(raw.strip())))
+
+
 def items(given: Given, parameter: Parameter) -> list[str]:
-    """The single values and ranges of a list. Text inside a real list is never split."""
+    """The single values and ranges that were given. A text parameter's value in a list is taken whole, commas too."""
     raw, place = given
     if isinstance(raw, Sized) and is_list(raw):
         limits.refuse_past(limits.CONFIGURATIONS, len(raw), "values", place)
-    texts = [as_text(entry) for entry in raw] if isinstance(raw, Iterable) and is_list(raw) else [as_text(raw)]
-    if not (is_list(raw) and parameter.kind is str):
+    if isinstance(raw, str) and is_listing(raw):
+        entries = _unbracketed(raw.strip(), parameter, place)
+    else:
+        entries = list(raw) if isinstance(raw, Iterable) and is_list(raw) else [raw]
+    for entry in entries:
+        mistakes.refuse_object(entry, parameter, place)
+    texts = [as_text(entry) for entry in entries]
+    if not (is_listing(raw) and parameter.kind is str):
         for text in texts:
-            _refuse_ambiguous(text.strip(), parameter, place)
+            mistakes.refuse_call(text.strip(), parameter, place)
+            mistakes.refuse_ambiguous_commas(text.strip(), parameter, place)
         texts = [item.strip() for text in texts for item in text.strip().removesuffix(",").split(",")]
         if "" in texts:
             raise BadInput(f"{place}: {raw!r} has an empty value; allowed: {allowed(parameter)}")
+        if any(text.count("[") != text.count("]") for text in texts):
+            raise BadInput(f"{place}: {raw!r} has an unmatched bracket; write a list as a,b or [a, b]")
     if not texts:
         raise BadInput(f"{place}: the list is empty; allowed: {allowed(parameter)}")
     return texts
+
+
+def _unbracketed(text: str, parameter: Parameter, place: str) -> list[str]:
+    """The items of `[a, "b, c"]`."""
+    inside, entries, position = text[1:-1].strip(), [], 0
+    if re.search(r"\d,0\d", inside):
+        mistakes.refuse_ambiguous_commas(inside, parameter, place)
+    while position < len(inside):
+        item = LIST_ITEM.match(inside, position)
+        if not item or item["bare"] == "":
+            raise BadInput(f"{place}: {text!r} is not one flat list, such as [8, 10, 12]")
+        entries.append(next(group for group in item.groups() if group is not None))
+        position = item.end()
+    return entries
+
+
+def as_list_text(texts: Iterable[str]) -> str:
+    """Values as one text that `items` reads back."""
+
+    def quoted(text: str) -> str:
+        if re.fullmatch(r"[\w.:+*-]+", text):
+            return text
+        return f"'{text}'" if '"' in text else f'"{text}"'
+
+    return f"[{', '.join(map(quoted, texts))}]"
 
 
 def parse(given: Given, parameter: Parameter) -> list[Value | PerQueen]:
@@ -106,23 +146,6 @@ def allowed(parameter: Parameter) -> str:
     bounds = f" from {low} to {high}" if low and high else f" from {low}" if low else f" up to {high}" if high else ""
     kinds = {int: f"a whole number{bounds}", float: f"a number{bounds}", bool: "true, false", str: "any text"}
     return (", ".join(parameter.choices) or kinds[parameter.kind]) + (", or none" if parameter.optional else "")
-
-
-def _refuse_ambiguous(text: str, parameter: Parameter, place: str) -> None:
-    """Commas separate values, but people also type them as decimal points and between thousands."""
-    if parameter.kind not in (int, float):
-        return
-    as_list = f"for a list, put a space after each comma ({text.replace(',', ', ')!r})"
-    for found in THOUSANDS.finditer(text):
-        first, *rest = (grouped := found[0]).split(",")
-        joins_ranges = text[: found.start()].endswith("..") and text[found.end() :].startswith("..")
-        often_large = parameter.name in ("seeds", "max_iterations", "max_evaluations") and not joins_ranges
-        if any(group.startswith("0") for group in rest) or often_large or (int(first) < 4 and grouped == text):
-            whole = grouped.replace(",", "")
-            raise BadInput(f"{place}: {text!r} is ambiguous: write {whole} with no thousands separator; {as_list}")
-    decimal_comma = re.fullmatch(r"\d+,\d+", text) or re.search(r"(?:^|[\s,:]|\.\.)0,\d+(?!\d|\.\d)", text)
-    if parameter.kind is float and decimal_comma:
-        raise BadInput(f"{place}: {text!r} is ambiguous: a decimal takes a point, as in 0.8, not a comma; {as_list}")
 
 
 def _parse_item(item: str, parameter: Parameter, place: str) -> list[Value | PerQueen]:
@@ -162,6 +185,8 @@ class Span(NamedTuple):
 
 
 def parse_span(item: str, parameter: Parameter, place: str) -> Span:
+    """One number or range."""
+
     def refuse(why: str) -> BadInput:
         return BadInput(f"{place}: {item!r} {why}")
 
@@ -174,7 +199,7 @@ def parse_span(item: str, parameter: Parameter, place: str) -> Span:
         number, per_queen = Decimal(parts["number"] or 1), bool(parts["per_queen"])
         if per_queen and (factor or parameter.name in ("n", "seeds")):
             raise refuse(f"cannot be a multiple of n here; allowed: {allowed(parameter)}")
-        if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else 1e300):
+        if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else limits.REAL_NUMBER):
             raise refuse(f"is too large; allowed: {allowed(parameter)}, up to {limits.WHOLE_NUMBER:.0e}")
         if number != number.to_integral_value():
             number = Decimal(repr(without_noise(float(number))))
@@ -202,7 +227,8 @@ def parse_span(item: str, parameter: Parameter, place: str) -> Span:
     if geometric:
         if step <= 1 or first <= 0:
             raise refuse("needs a start above 0 and a factor above 1, as in 8..1024:x2")
-        size = int((last / first).ln() / step.ln() + Decimal("1e-40")) + 1
+        rounding_error = Decimal("1e-40")  # without it, an end that is exactly reached could be left out
+        size = int((last / first).ln() / step.ln() + rounding_error) + 1
     else:
         if step <= 0:
             raise refuse("needs a step above 0, as in 8..30:2")

@@ -8,6 +8,7 @@ CONFIGURATIONS = 100_000
 RUNS = 1_000_000_000
 WORKERS = 100_000
 WHOLE_NUMBER = 10**18
+REAL_NUMBER = 1e300
 
 
 def refuse_past(limit: int, count: int, what: str, place: str) -> None:

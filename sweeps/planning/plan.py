@@ -1,13 +1,10 @@
 """From blocks to configurations: every value resolved and checked, and equal ones made one."""
 
 import hashlib
-import itertools
 import json
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from ...solvers import Budget, Parameter, PerQueen, Solver
 from ...solvers.contract import DETERMINISTIC, Traits
@@ -15,16 +12,11 @@ from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
 from .blocks import Block, FindSolver, Overrides, blocks_of, find_built_in
-from .seeds import Seeds, count_seeds, parse_seeds
+from .grid import UNSOLVABLE, Grid, Multiples
+from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .sweep import Sweep
 
-BOARD_SIZE = Parameter("n", int, 8, "The board size.", low=1, high=limits.N)
-BUDGETS = (
-    Parameter("max_iterations", int, None, low=0, optional=True),
-    Parameter("max_evaluations", int, None, low=1, optional=True),
-    Parameter("max_seconds", float, None, low=1e-6, high=1e9, optional=True),
-)
-UNSOLVABLE = (2, 3)
+PRECISION = Parameter("precision", float, None, low=1e-4, high=0.5, optional=True)
 
 
 @dataclass(frozen=True)
@@ -75,8 +67,6 @@ class Configuration:
 
 
 Requests = dict[Configuration, Seeds]
-Multiples = dict[str, float]
-"""The values that were given as multiples of n, with their factors."""
 
 
 @dataclass
@@ -85,102 +75,92 @@ class Plan:
     blocks: list[Block]
     requests: Requests
     notes: list[str]
+    members: list[list[Configuration]]
+    """The configurations of each block, in the order of its grid."""
+    auto: frozenset[Configuration]
+    """The configurations whose seeds were not named, and may be added to."""
+    precision: float | None
 
     @cached_property
     def solvers(self) -> dict[str, Solver]:
         return {block.solver.name: block.solver for block in self.blocks}
 
+    def with_counts(self, counts: dict[Configuration, int]) -> Self:
+        """The plan with these counts of seeds for some of its `auto` configurations, and blocks that name them."""
+        blocks = []
+        for block, members in zip(self.blocks, self.members, strict=True):
+            if is_auto(block.given["seeds"]):
+                named = [str(counts.get(c, FIRST_SEEDS)) for c in members] or [str(FIRST_SEEDS)]
+                seeds = grammar.Given("/".join(named) if len(set(named)) > 1 else named[0], "seeds")
+                block = replace(block, given=block.given | {"seeds": seeds})
+            blocks.append(block)
+        requests = {c: Seeds([0, counts[c]]) if c in counts else seeds for c, seeds in self.requests.items()}
+        return replace(self, blocks=blocks, requests=requests)
+
 
 def make_plan(sweep: Sweep, overrides: Overrides | None = None, find_solver: FindSolver = find_built_in) -> Plan:
-    """Pass `plugins.find_solver` to allow users' solvers too."""
-    blocks = blocks_of(sweep, overrides or Overrides(), find_solver)
+    """Pass `plugins.find_solver` to allow users' solvers too. Where seeds are `auto`, the plan has the first 100."""
+    overrides = overrides or Overrides()
+    blocks = blocks_of(sweep, overrides, find_solver)
     grids = [Grid(block) for block in blocks]
+    precision = _precision(sweep, overrides, blocks)
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
-    limits.refuse_past(limits.RUNS, sum(grid.size * count_seeds(grid.seeds) for grid in grids), "runs", sweep.origin)
+    limits.refuse_past(limits.RUNS, sum(grid.runs for grid in grids), "runs", sweep.origin)
+    requests, members = _expand(grids)
 
-    requests = _requests(grids)
     skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]
     unsolvable = f"n = {' and '.join(map(str, skipped))} {'has' if len(skipped) == 1 else 'have'} no solution"
     if not requests:
         raise BadInput(f"{blocks[0].given['n'].place}: {unsolvable}, so nothing is left to run; use 1, or 4 and up")
     name = str(sweep.name or "").strip() or "+".join(dict.fromkeys(block.solver.name for block in blocks))
-    return Plan(name, blocks, requests, [f"{unsolvable}: skipped."] if skipped else [])
+    notes = [f"{unsolvable}: skipped."] if skipped else []
+    named = {c for block, some in zip(blocks, members, strict=True) if not is_auto(block.given["seeds"]) for c in some}
+    return Plan(name, blocks, requests, notes, members, frozenset(requests.keys() - named), precision)
 
 
-def _requests(grids: list["Grid"]) -> Requests:
-    """A configuration that is asked for several times gets all those seeds, and a record of each way it was asked."""
+def _precision(sweep: Sweep, overrides: Overrides, blocks: list[Block]) -> float | None:
+    if overrides.precision is None:
+        given = grammar.Given(sweep.precision, f"{sweep.origin}, precision")
+    else:
+        given = grammar.Given(overrides.precision, "--precision")
+    values = grammar.parse(given, PRECISION)
+    if len(values) > 1 or isinstance(values[0], PerQueen):
+        raise BadInput(f"{given.place}: give one number, such as 0.02 for 2%")
+    precision = grammar.resolve(values[0], 1, PRECISION, given.place)
+    if precision is None:
+        return None
+    for block in blocks:
+        if not is_auto(block.given["seeds"]):
+            raise BadInput(
+                f"{given.place} chooses the number of seeds, but {block.given['seeds'].place} names them; "
+                "leave one out, or override it with --seeds auto or --precision none"
+            )
+    return float(precision)
+
+
+def _expand(grids: list[Grid]) -> tuple[Requests, list[list[Configuration]]]:
+    """The seeds of each configuration, and the configurations of each grid.
+
+    A configuration that is asked for several times gets all those seeds, and a record of each way it was asked for.
+    """
     asked: Requests = {}
     ways: dict[Configuration, list[Multiples]] = {}
+    members = []
     for grid in grids:
-        seeds = Seeds.spanning(grid.seeds)
-        for configuration, multiples in grid.configurations():
-            asked[configuration] = seeds | asked.get(configuration, Seeds())
-            if multiples not in ways.setdefault(configuration, []):
-                ways[configuration].append(multiples)
+        solver, distinct = grid.block.solver, {}
+        for n, values, multiples in grid.points():
+            params = json.dumps(values, sort_keys=True, separators=(",", ":"))
+            c = Configuration(solver.name, solver.version, n, params)
+            distinct[c] = None
+            if multiples not in ways.setdefault(c, []):
+                ways[c].append(multiples)
+        members.append(list(distinct))
+        for c, seeds in zip(distinct, grid.seeds_for(len(distinct)), strict=True):
+            asked[c] = seeds | asked.get(c, Seeds())
 
     solvers = {grid.block.solver.name: grid.block.solver for grid in grids}
     requests: Requests = {}
     for c, seeds in asked.items():
         traits = replace(solvers[c.solver].traits(c.n, c.parameters, c.budget), multiples=tuple(ways[c]))
         requests[replace(c, traits=traits)] = Seeds.of([seeds.least]) if traits.seeding == DETERMINISTIC else seeds
-    return requests
-
-
-class Grid:
-    """One block's lists, parsed; its configurations are their product."""
-
-    def __init__(self, block: Block) -> None:
-        self.block = block
-        self.parameters = (*block.solver.parameters, *BUDGETS)
-        self.seeds = parse_seeds(block.given.get("seeds", grammar.Given(Sweep.seeds, "seeds")))
-        sizes = block.given.setdefault("n", grammar.Given(Sweep.n, "n"))
-        self.sizes: list[Any] = [
-            grammar.resolve(n, 1, BOARD_SIZE, sizes.place) for n in grammar.parse(sizes, BOARD_SIZE)
-        ]
-        self.lists = {parameter.name: self._values(parameter) for parameter in self.parameters}
-        self.size = len(self.sizes) * math.prod(map(len, self.lists.values()))
-
-    def _values(self, parameter: Parameter) -> list[Value | PerQueen]:
-        if parameter.name in self.block.given:
-            return grammar.parse(self.block.given[parameter.name], parameter)
-        if parameter.required:
-            raise BadInput(f"{self._place(parameter.name)} needs a value; allowed: {grammar.allowed(parameter)}")
-        if parameter in BUDGETS and self.block.given.keys().isdisjoint(Budget._fields):
-            return [self.block.solver.default_budget.get(parameter.name)]
-        return [parameter.default]
-
-    def _place(self, name: str) -> str:
-        given = self.block.given.get(name)
-        return given.place if given else f"{self.block.solver.name}, {name}"
-
-    def configurations(self) -> Iterator[tuple[Configuration, Multiples]]:
-        solver = self.block.solver
-        for n in self.sizes:
-            if n in UNSOLVABLE:
-                continue
-            resolved = [
-                [grammar.resolve(v, n, p, self._place(p.name)) for v in self.lists[p.name]] for p in self.parameters
-            ]
-            for given, at_n in zip(itertools.product(*self.lists.values()), itertools.product(*resolved), strict=True):
-                values = dict(zip(self.lists, at_n, strict=True))
-                self._check(n, values)
-                params = json.dumps(values, sort_keys=True, separators=(",", ":"))
-                multiples = {
-                    name: float(value.factor)
-                    for name, value in zip(self.lists, given, strict=True)
-                    if isinstance(value, PerQueen)
-                }
-                yield Configuration(solver.name, solver.version, n, params), multiples
-
-    def _check(self, n: int, values: dict[str, Any]) -> None:
-        for parameter in self.parameters:
-            name, ceiling = parameter.name, parameter.at_most
-            if ceiling and None not in (values[name], values[ceiling]) and values[name] > values[ceiling]:
-                place = self._place(name if name in self.block.given else ceiling)
-                raise BadInput(
-                    f"{place}: {name} {values[name]} is larger than {ceiling} {values[ceiling]} at n = {n}; "
-                    f"allowed for {name}: {grammar.allowed(parameter)}"
-                )
-        if isinstance(population := values.get("population"), int):
-            what = f"cells (population {population:,} times n = {n:,})"
-            limits.refuse_past(limits.POPULATION_CELLS, population * n, what, self._place("population"))
+    return requests, members

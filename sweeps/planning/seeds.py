@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Self
 
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...solvers.parameters import Parameter
 from ..errors import BadInput
-from . import grammar, limits
+from . import grammar, limits, mistakes
 
-SEED = Parameter("seeds", int, 100, low=0)
+FIRST_SEEDS = 100
+"""How many seeds `auto` begins with."""
+SEED = Parameter("seeds", int, FIRST_SEEDS, low=0)
 Interval = tuple[int, int]
 """A first seed, and one past the last."""
 
@@ -53,7 +56,7 @@ class Seeds:
         return self._combine(other, np.logical_and)
 
     def __sub__(self, other: Seeds) -> Seeds:
-        return self._combine(other, np.greater) if other else self
+        return self._combine(other, lambda ours, theirs: ours & ~theirs) if other else self
 
     def _combine(self, other: Seeds, keep: Callable[..., NDArray[np.bool_]]) -> Seeds:
         points = np.sort(np.concatenate([self.edges, other.edges]), kind="stable")
@@ -82,18 +85,37 @@ class Seeds:
         return self.edges.reshape(-1, 2).tolist()
 
 
+def is_auto(given: grammar.Given) -> bool:
+    return isinstance(given.raw, str) and grammar.spelling(given.raw) == "auto"
+
+
+def parse_counts(given: grammar.Given) -> list[int] | None:
+    """`400/100/6400` gives each configuration of a block its own count of seeds. None if they are not given so."""
+    raw, place = given
+    if not isinstance(raw, str) or "/" not in raw:
+        return None
+    counts = [count.strip() for count in raw.split("/")]
+    if not all(re.fullmatch("[1-9][0-9]{0,9}", count) for count in counts):
+        raise BadInput(f"{place}: {raw!r:.60} is not a count of seeds for each configuration, such as 400/100/6400")
+    return list(map(int, counts))
+
+
 def parse_seeds(given: grammar.Given) -> list[Interval]:
     """A lone number is a count of seeds from 0; a range or a list names them."""
     raw, place = given
+    if is_auto(given):
+        return [(0, FIRST_SEEDS)]
+    if isinstance(raw, str) and raw.strip().isalpha():
+        raise BadInput(f"{place}: {raw!r} is not a number; allowed: auto, a count such as 100, or a range")
     if isinstance(raw, range) and raw:
-        given = grammar.Given(f"{min(raw[0], raw[-1])}..{max(raw[0], raw[-1])}:{abs(raw.step)}", place)
+        given = grammar.Given(mistakes.range_as_text(raw), place)
     items = grammar.items(given, SEED)
     intervals, listed = [], 0
     for item in items:
         span = grammar.parse_span(item, SEED, place)
         first = int(span.first)
         grammar.resolve(first, 1, SEED, place)
-        if len(items) == 1 and ".." not in item and not grammar.is_list(given.raw):
+        if len(items) == 1 and ".." not in item and not grammar.is_listing(given.raw):
             if first == 0:
                 raise BadInput(f"{place}: 0 seeds make no runs; give a count from 1, or 0..0 for seed 0 alone")
             intervals.append((0, first))
@@ -108,7 +130,7 @@ def parse_seeds(given: grammar.Given) -> list[Interval]:
 
 
 def count_seeds(intervals: list[Interval]) -> int:
-    """Each once, however the intervals overlap."""
+    """How many distinct seeds the intervals hold."""
     count = reach = 0
     for start, stop in sorted(intervals):
         count += max(0, stop - max(start, reach))

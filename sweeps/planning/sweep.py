@@ -13,11 +13,14 @@ from typing import Any
 from ...solvers.parameters import Budget
 from ..errors import BadInput, suggest
 from .grammar import match_name, spelling
+from .mistakes import OUR_SPELLING
 
 PRESETS = Path(__file__).parents[1] / "presets"
 PUBLISHED = Path(__file__).parents[1] / "published"
 SHARED_KEYS = ("n", "seeds", *Budget._fields)
 """What a sweep sets for all its blocks, and a block may set for itself."""
+OTHER_FORMATS = (".yaml", ".yml", ".json", ".ini", ".cfg", ".py")
+TOML_EXAMPLE = 'n = "8..16:4" and solver = ["steady-ga", "row-climb"]'
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,14 +31,16 @@ class Sweep:
     """The blocks: each a solver's name, a function, or a dict of `name` and parameter values."""
     name: str | None = None
     n: Any = 8
-    seeds: Any = 100
+    seeds: Any = "auto"
+    precision: Any = None
+    """Add seeds until each ERT is known to this relative half-width, such as 0.02."""
     max_iterations: Any = None
     max_evaluations: Any = None
     max_seconds: Any = None
     origin: str = field(default="sweep", compare=False, repr=False)
     """What messages call it."""
     base: Path = field(default=Path(), compare=False, repr=False)
-    """The folder that own solvers' files are relative to."""
+    """The folder that the files of a user's solvers are relative to."""
 
 
 SweepLike = Sweep | Mapping[str, Any] | str | Path
@@ -56,7 +61,7 @@ def as_sweep(source: SweepLike) -> Sweep:
 
 
 def from_table(table: Mapping[str, Any], origin: str, base: Path) -> Sweep:
-    keys = known_keys(table, ("name", "solver", *SHARED_KEYS), origin)
+    keys = known_keys(table, ("name", "solver", "precision", *SHARED_KEYS), origin)
     if not isinstance(keys.get("name", ""), str | int | None):
         raise BadInput(f"{origin}, name: {keys['name']} is not text; put it in quotes")
     return Sweep(**keys, origin=origin, base=base)
@@ -68,7 +73,7 @@ def known_keys(table: Mapping[str, Any], known: Iterable[str], place: str, noun:
     for key, value in table.items():
         name = match_name(str(key), known)
         if name is None:
-            hint = " (a parameter goes in its solver's block)" * ("solver" in known)
+            hint = " (a parameter goes in its solver's block)" if "solver" in known else ""
             raise BadInput(f"{place} has no {noun} {key!r}; {suggest(spelling(str(key)), known)}{hint}")
         if name in found:
             raise BadInput(f"{place}: {name} is given twice, the second time as {key!r}")
@@ -86,11 +91,31 @@ def find_file(source: str | Path, folder: Path, noun: str) -> Path:
     name = match_name(str(source), shipped(folder))
     if name and not path.is_file():
         return folder / f"{name}.toml"
+    if path.suffix.lower() in OTHER_FORMATS and not _is_toml(path):
+        raise BadInput(f"{source}: the file must be TOML, with lines such as {TOML_EXAMPLE}")
     if not path.exists():
-        is_value = re.fullmatch(r"[\d.,]+n?", str(source))
-        advice = "a list takes commas and no spaces: 8,10" if is_value else suggest(str(source), shipped(folder))
-        raise BadInput(f"{str(source)!r} is neither a file nor a {noun}; {advice}")
+        raise BadInput(f"{str(source)!r} is neither a file nor a {noun}; {_advice(str(source), folder)}")
     return path
+
+
+def _is_toml(path: Path) -> bool:
+    try:
+        read_toml(path)
+    except BadInput:
+        return False
+    return True
+
+
+def _advice(word: str, folder: Path) -> str:
+    """What was probably meant by a word that names no file."""
+    if re.fullmatch(r"[\d.,]+n?", word):
+        return "a list takes commas and no spaces: 8,10"
+    if setting := re.fullmatch(r"\+*(?P<key>[\w.-]+)=(?P<values>.*)", word):
+        key, values = setting["key"], setting["values"]
+        if spelling(key) in ("solver", "precision", *SHARED_KEYS):
+            return f"write --{spelling(key).replace('_', '-')} {values}"
+        return f"to set a parameter, write --set {key}={values}"
+    return suggest(word, shipped(folder))
 
 
 def find_claim(source: str | Path) -> Path:
@@ -98,6 +123,7 @@ def find_claim(source: str | Path) -> Path:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Fractions are read as `Decimal`, so that 0.1 is exact."""
     try:
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
@@ -118,6 +144,8 @@ def _toml_hint(line: str) -> str:
         "[“”‘’]": "Use straight quotes, not curly ones.",
         r"[^\S \t]": "The line holds a non-breaking or other special space; use plain spaces.",
         r"^\s*\[": "Give each of several solvers its own [[solver]] heading, with double brackets.",
+        r"^\s*(- )?[\w-]+:(\s|$)": f"This looks like YAML; the file must be TOML, with lines such as {TOML_EXAMPLE}.",
+        r"=\s*[\w.]+\(": f"TOML has no functions; in quotes, {OUR_SPELLING}.",
         r"\d,\d": "A decimal takes a point (0.8), a number has no thousands separator (1000), a list is [8, 10].",
         r"\d\s*-\s*\d": 'A range takes two dots, not a dash, and goes in quotes: "8..30".',
     }

@@ -1,4 +1,4 @@
-"""What is said of some results: their report, and the account of their failures."""
+"""Writing the report on some results, and describing their failed runs."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,9 +8,8 @@ from pathlib import Path
 from ... import analysis
 from ...analysis import display
 from ..errors import BadInput, SweepError
-from ..planning.blocks import as_toml
-from ..planning.sweep import folder_name
 from ..store.manifest import Entry
+from .rerun import rerun_commands
 from .results import Results
 
 ERRORS_SHOWN = 5
@@ -26,13 +25,14 @@ def write_report(found: Results, out: str | Path | None = None) -> Path:
             failures=found.failures(),
             missing=found.missing,
             notes=found.notes,
-            commands=list(dict.fromkeys(map(reproducing_command, found.sweeps))),
+            commands=rerun_commands(found.sweeps),
             versions=versions_behind(found.sweeps),
         )
 
 
 @contextmanager
 def writing_report(out: Path) -> Iterator[Path]:
+    """Turn a failure to write in `out` into an error for the user."""
     try:
         yield out
     except FileExistsError as error:
@@ -41,13 +41,8 @@ def writing_report(out: Path) -> Iterator[Path]:
         raise SweepError(f"cannot write the report in {out}: {error.strerror or error}") from None
 
 
-def reproducing_command(entry: Entry) -> str:
-    file = folder_name(entry.name).replace(" ", "-") + ".toml"
-    return entry.command or f"cat > {file} <<'END'\n{as_toml(entry.name, entry.solver)}END\nqueensweep run {file}"
-
-
 def versions_behind(sweeps: Sequence[Entry]) -> dict[str, str]:
-    """What ran the sweeps, and what analysed them."""
+    """The processors and package versions that ran the sweeps, and the versions that analyse them here."""
     seen: dict[str, dict[str, None]] = {}
     for entry in sweeps:
         for name, value in (entry.versions | {"processor": entry.machine}).items():

@@ -8,17 +8,18 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...solvers import Solver
-from ..planning.plan import Configuration
+from ..planning.plan import Configuration, Plan
 from ..planning.seeds import Seeds
 from ..store.traced import last_traced
 from .batches import ScheduledBatch, own_or_none
 
 BATCH_SECONDS = 1.0
-"""Long enough to make the cost of sending it vanish, short enough that little is lost or waited for."""
+"""A batch should take this long: then sending it costs little, and an interruption loses little."""
 LONGEST_BATCH_SECONDS = 1.5
 FIRST_BATCH = 1000
 LARGEST_BATCH = 150_000
 BATCH_CELLS = 1 << 23
+"""The most seeds times n in a batch, which bounds the memory that its solutions take."""
 
 
 @dataclass
@@ -32,15 +33,17 @@ class Backlog:
     held: tuple[pa.Table, pa.Table] | None = None
     """A reused run and its trace, to be stored with the first seed of `todo`: see `reuse`."""
     left: int = field(init=False)
-    """Seeds not yet settled, those under way included."""
+    """Seeds that have neither a row nor a failure yet, those under way included."""
     unsent: int = field(init=False)
     cursor: int = 0
+    """Every seed of `todo` below this one has been sent."""
     returned: Seeds = field(default_factory=Seeds)
     """Seeds below the cursor that a batch gave back."""
     losses: Counter[int] = field(default_factory=Counter)
     """How many workers died under batches that began with each seed."""
     given_up: bool = False
     settled: int = 0
+    """Runs that have ended or failed; they took `seconds`."""
     failed: int = 0
     seconds: float = 0.0
 
@@ -52,6 +55,10 @@ class Backlog:
         self.todo = todo
         self.left = self.unsent = self.total = len(todo)
 
+    def take_pace_from(self, earlier: "Backlog") -> None:
+        """Begin with the speed that an earlier round measured."""
+        self.settled, self.seconds = earlier.settled, earlier.seconds
+
     @property
     def seconds_per_run(self) -> float | None:
         return self.seconds / self.settled if self.settled else None
@@ -61,7 +68,7 @@ class Backlog:
         return max(1, min(LARGEST_BATCH, BATCH_CELLS // self.configuration.n))
 
     def batch_size(self, most: int) -> int:
-        """From the measured speed. A batch that turns out slow ends early, so a wrong size costs little."""
+        """How many seeds to send, by the measured speed. A batch that turns out slow ends early, so a wrong size costs little."""
         pace = self.seconds_per_run
         size = int(BATCH_SECONDS / pace) if pace else FIRST_BATCH
         return max(1, min(size, most, self.unsent, self.largest_batch))
@@ -81,6 +88,16 @@ class Backlog:
     def give_back(self, seeds: NDArray[np.int64]) -> None:
         self.returned |= Seeds.of(seeds)
         self.unsent += len(seeds)
+
+
+def backlogs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Backlog]:
+    """A backlog for each configuration that lacks some of its seeds."""
+    backlogs = []
+    for configuration, seeds in plan.requests.items():
+        have = stored.get(configuration.id, Seeds())
+        if todo := seeds - have:
+            backlogs.append(Backlog(configuration, plan.solvers[configuration.solver], seeds, todo, len(have)))
+    return backlogs
 
 
 def seconds_of_work(backlogs: list[Backlog]) -> float | None:

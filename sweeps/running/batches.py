@@ -46,14 +46,14 @@ class Receipt(NamedTuple):
     stored: int
     failed: int
     seconds: float
-    """Compilation aside."""
+    """How long it ran, not counting compilation."""
 
 
 class Outcome(NamedTuple):
     rows: Rows
     failures: list[dict[str, object]]
     receipts: list[Receipt]
-    """For the batches that were begun, which are the first ones."""
+    """One for each batch that was begun. Batches run in order, so those without a receipt come last."""
 
 
 class WrongVersion(SweepError):
@@ -61,11 +61,13 @@ class WrongVersion(SweepError):
 
 
 def own_or_none(solver: Solver) -> Solver | None:
+    """The solver if it is a user's own, and None if it is built in."""
     return None if solver.name in solvers.NAMES else solver
 
 
 @contextmanager
 def closing_own_workers() -> Iterator[None]:
+    """On leaving, end the processes that ran users' solvers."""
     try:
         yield
     finally:
@@ -73,7 +75,7 @@ def closing_own_workers() -> Iterator[None]:
 
 
 def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = None) -> Outcome:
-    """Run batches in turn. As with a batch's runs, none but the first begins once their time has been spent."""
+    """Run batches in turn. The first always begins; a later one only while they have taken less than its `seconds`."""
     live = new_live() if live is None else live
     configurations, results, failures, receipts, spent = [], [], [], [], 0.0
     for batch in batches:

@@ -3,6 +3,7 @@
 import threading
 import time
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,19 +11,22 @@ import pyarrow as pa
 
 from ...solvers.contract import STOP, new_live
 from .. import machine
-from ..planning.plan import Plan
+from ..planning.plan import Configuration, Plan
+from ..planning.seeds import Seeds
 from ..store.files import parquet_bytes
 from ..store.folder import Folder
 from ..store.schema import runs_table, traces_table
 from ..store.traced import TRACED_SEEDS
 from ..store.writer import check_writable
-from .backlog import Backlog
+from .backlog import BATCH_CELLS, Backlog, backlogs_for
 from .batches import closing_own_workers, execute
 from .reuse import reusable
-from .runner import backlogs_for
+from .rounds import Ending, Round, seed_planner
 
 PILOTS = 40
 PILOT_SECONDS = 4.0
+MOST_PILOT_SEEDS = 20_000
+LEAST_PATIENCE_SECONDS = 0.5
 
 
 @dataclass
@@ -34,50 +38,86 @@ class Forecast:
     bytes: int
     at_least: bool
     """Whether some pilot ended before one run did, so that the time is only a lower bound."""
+    seconds_after: float | None
+    """The time for the seeds that later rounds add: the most under `auto`, and an estimate under a precision.
+
+    None if no round follows.
+    """
+
+
+class Pilot(NamedTuple):
+    seconds_per_run: float
+    bytes_per_run: float = 0.0
+    bytes_per_trace: float = 0.0
+    seeds_for_precision: float = 0.0
+    unfinished: bool = False
+    """Whether it was stopped before any run ended."""
 
 
 def forecast(plan: Plan, folder: Folder, workers: int | None = None) -> Forecast:
     manifest, stored = check_writable(folder), folder.stored()
-    backlogs = backlogs_for(plan, stored)
+    step = _first_unfinished(plan, folder, stored)
+    backlogs = backlogs_for(step.plan, stored)
     for _ in reusable(folder, [c for c in manifest.configurations.values() if c.id in stored], backlogs):
-        pass
+        pass  # each step takes the reusable runs out of the backlogs
 
     by_solver: dict[str, list[Backlog]] = {}
     for backlog in sorted(backlogs, key=lambda backlog: backlog.configuration.n):
         if backlog.left:
             by_solver.setdefault(backlog.configuration.solver, []).append(backlog)
-    seconds, work, size, at_least = {}, 0.0, 0.0, False
+    seconds, work, for_precision, size, at_least = {}, 0.0, 0.0, 0.0, False
     pilots = {name: min(len(group), max(2, PILOTS // len(by_solver))) for name, group in by_solver.items()}
     with closing_own_workers():
         for name, group in by_solver.items():
-            # Evenly spaced along n; the others are interpolated, which serves for the total but not for each.
+            # The pilots are evenly spaced along n. The rest are interpolated, which is good enough only for the total.
             piloted = np.linspace(0, len(group) - 1, pilots[name]).round().astype(int)
-            measured = np.array([_pilot(group[k], PILOT_SECONDS / sum(pilots.values())) for k in piloted])
-            pace, per_run, per_trace, unfinished = (np.interp(range(len(group)), piloted, m) for m in measured.T)
+            share = PILOT_SECONDS / sum(pilots.values())
+            measured = np.array([_pilot(group[k], share, plan.precision) for k in piloted])
+            pace, per_run, per_trace, needed, unfinished = (
+                np.interp(range(len(group)), piloted, column) for column in measured.T
+            )
             left = np.array([backlog.left for backlog in group])
             seconds |= {backlog.configuration: np.nan for backlog in group}
             seconds |= {group[k].configuration: pace[k] * left[k] for k in piloted}
             work += float(pace @ left)
+            for_precision += float(pace @ np.maximum(needed - [len(backlog.requested) for backlog in group], 0))
             size += float(per_run @ left + per_trace @ np.minimum(left, TRACED_SEEDS))
             at_least |= bool(unfinished.any())
 
     to_do = {backlog.configuration: backlog.left for backlog in backlogs}
     rows = [
         c.describe() | {"requested": len(seeds), "to_do": to_do.get(c, 0), "seconds": seconds.get(c, 0.0)}
-        for c, seeds in plan.requests.items()
+        for c, seeds in step.plan.requests.items()
     ]
     workers = workers or machine.default_workers()
     busy = max(1, min(workers, sum(to_do.values())))
-    return Forecast(pd.DataFrame(rows), workers, work / busy, round(size), at_least)
+    after = None
+    if isinstance(step, Round) and plan.auto:
+        from .stopping import allowance_left
+
+        after = (for_precision if plan.precision else allowance_left(work, 0, 0).seconds) / workers
+    return Forecast(pd.DataFrame(rows), workers, work / busy, round(size), at_least, after)
 
 
-def _pilot(backlog: Backlog, seconds: float) -> tuple[float, float, float, bool]:
-    """Seconds per run, bytes per run, bytes per trace, and whether no run finished."""
-    seeds = backlog.todo.first(min(20_000, max(1, (1 << 23) // backlog.configuration.n)))
+def _first_unfinished(plan: Plan, folder: Folder, stored: dict[str, Seeds]) -> Round | Ending:
+    """Replay the rounds that the folder holds whole."""
+    planner = seed_planner(plan)
+    if planner.columns:
+        for part in folder.parts():
+            planner.observe(folder.runs(part, planner.columns))
+    step = planner.first_round()
+    while isinstance(step, Round) and not backlogs_for(step.plan, stored):
+        step = planner.after_round()
+    return step
+
+
+def _pilot(backlog: Backlog, seconds: float, precision: float | None) -> Pilot:
+    c = backlog.configuration
+    seeds = backlog.todo.first(min(MOST_PILOT_SEEDS, max(1, BATCH_CELLS // c.n)))
     batch = backlog.next_batch(1)._replace(seeds=seeds, traced=min(len(seeds), TRACED_SEEDS), seconds=seconds / 2)
-    batch.solver.prepare(backlog.configuration.n, backlog.configuration.parameters)
+    batch.solver.prepare(c.n, c.parameters)
     live = new_live()
-    timer = threading.Timer(max(2 * seconds, 0.5), live.put, (STOP, 1))
+    timer = threading.Timer(max(2 * seconds, LEAST_PATIENCE_SECONDS), live.put, (STOP, 1))
     started = time.perf_counter()
     timer.start()
     try:
@@ -85,12 +125,23 @@ def _pilot(backlog: Backlog, seconds: float) -> tuple[float, float, float, bool]
     finally:
         timer.cancel()
     runs, traces = runs_table(rows), traces_table(rows)
-    if not (count := len(runs)):
-        return time.perf_counter() - started, 0, 0, True
-    per_trace = _bytes(traces) / min(count, TRACED_SEEDS) if traces else 0
-    return runs["seconds"].to_numpy().mean(), _bytes(runs) / count, per_trace, False
+    if not len(runs):
+        return Pilot(time.perf_counter() - started, unfinished=True)
+    per_trace = _bytes(traces) / min(len(runs), TRACED_SEEDS) if traces else 0
+    needed = _seeds_for(precision, c, runs) if precision else 0
+    return Pilot(runs["seconds"].to_numpy().mean(), _bytes(runs) / len(runs), per_trace, needed)
+
+
+def _seeds_for(precision: float, configuration: Configuration, runs: pa.Table) -> int:
+    """How many seeds the precision would take, to judge by these runs; 0 if it cannot be reached."""
+    from .more_seeds import standing_of
+    from .stopping import doublings_to, outlooks
+
+    (outlook,) = outlooks([standing_of(configuration, runs)])
+    doublings = doublings_to(precision, outlook)
+    return 0 if doublings is None else int(outlook.seeds[doublings])
 
 
 def _bytes(table: pa.Table) -> int:
-    """On disk, without what every file holds once."""
+    """What the rows take on disk, not counting the header and footer of their file."""
     return len(parquet_bytes(table)) - len(parquet_bytes(table.slice(0, min(1, len(table) - 1))))

@@ -11,19 +11,25 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.table import Table
 
+REDRAW_SECONDS = 0.2
+LOG_SECONDS = 10
+
 
 class Progress(ExitStack):
-    def __init__(self, total: int, visible: bool) -> None:
+    """Its `total` grows with each round of a sweep."""
+
+    def __init__(self, visible: bool) -> None:
         super().__init__()
-        self.total, self.visible = total, visible
-        self.done = 0
+        self.visible = visible
+        self.total = self.done = 0
         self.seconds_left: float | None = None
         self.started = self.shown = time.monotonic()
         self.console = Console(stderr=True)
-        self.pause = 0.2 if self.console.is_terminal or self.console.is_jupyter else 10
+        self.pause = REDRAW_SECONDS if self.console.is_terminal or self.console.is_jupyter else LOG_SECONDS
         self.draw: Any = self.console.print
 
     def __enter__(self) -> Self:
+        self.started = self.shown = time.monotonic()
         if self.visible and self.console.is_jupyter:
             self.draw = sys.modules["IPython.display"].display(self._bar(), display_id=True).update
         elif self.visible and self.console.is_terminal:

@@ -1,71 +1,148 @@
-"""Carrying out a plan: find what the folder lacks, compute it, and stop cleanly when told to."""
+"""Carrying out a plan: round by round, find what the folder lacks and compute it; and stop cleanly when told to."""
 
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from os import environ
 from pathlib import Path
 
 from ..errors import Interrupted
-from ..planning.plan import Plan
+from ..planning.plan import Configuration, Plan
 from ..planning.seeds import Seeds
 from ..planning.sweep import folder_name
 from ..plugins import try_out
 from ..store.folder import Folder
-from ..store.writer import check_writable, writing
-from .backlog import Backlog
+from ..store.writer import Writer, check_writable, writing
+from .backlog import Backlog, backlogs_for
 from .batches import closing_own_workers
 from .engines.engine import Engine
 from .engines.placement import Placement
 from .progress import Progress
 from .reuse import reuse
+from .rounds import Ending, ExactSeeds, Planner, Round
 from .scheduler import GIVE_UP_AFTER, Scheduler
 
 Note = Callable[[str], None]
+MOST_NAMED = 3
 
 
 def folder_for(plan: Plan, out: str | Path | None) -> Folder:
     return Folder(Path("results", folder_name(plan.name)) if out is None else out)
 
 
-def backlogs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Backlog]:
-    backlogs = []
-    for configuration, seeds in plan.requests.items():
-        have = stored.get(configuration.id, Seeds())
-        if todo := seeds - have:
-            backlogs.append(Backlog(configuration, plan.solvers[configuration.solver], seeds, todo, len(have)))
-    return backlogs
-
-
 def carry_out(
-    plan: Plan, folder: Folder, placement: Placement, note: Note, progress: bool = True, command: str | None = None
-) -> None:
-    plan = try_out(plan, check_writable(folder).configurations, note)
-    with _stop_signals() as stop, writing(folder, plan, command) as writer:
-        backlogs = backlogs_for(plan, writer.stored)
-        asked = sum(map(len, plan.requests.values()))
-        if there := asked - sum(backlog.left for backlog in backlogs):
-            note(f"{there:,} of {asked:,} runs are already in {folder.path}.")
-        reused = 0
-        for count in reuse(
-            writer, [c for c in writer.manifest.configurations.values() if c.id in writer.stored], backlogs
-        ):
-            reused += count
-            if stop.is_set():
-                break
-        if reused:
-            note(f"{reused:,} runs ended within a smaller budget, and are reused.")
-
-        backlogs = [backlog for backlog in backlogs if backlog.left]
-        if backlogs and not stop.is_set():
-            with Progress(sum(backlog.left for backlog in backlogs), progress) as bar, closing_own_workers():
-                engine = Engine(placement, placement.address or environ.get("RAY_ADDRESS"), plan, note)
-                Scheduler(backlogs, engine, writer, bar).run(stop.is_set)
-            for backlog in [backlog for backlog in backlogs if backlog.given_up][:3]:
-                note(f"Stopped early: {backlog.configuration} failed in each of its first {GIVE_UP_AFTER} runs.")
-    if stop.is_set():
+    plan: Plan,
+    folder: Folder,
+    placement: Placement,
+    note: Note,
+    progress: bool = True,
+    command: str | None = None,
+    make_planner: Callable[[Plan], Planner] = ExactSeeds,
+) -> Ending:
+    """Run the rounds that a planner asks for; by default, just the plan's own seeds."""
+    planner = make_planner(try_out(plan, check_writable(folder).configurations, note))
+    step = planner.first_round()
+    with _stop_signals() as stop, writing(folder, step.plan, command) as writer:
+        with Runner(step.plan, writer, placement, note, progress, stop.is_set) as runner:
+            while isinstance(step, Round):
+                runner.run(step)
+                if stop.is_set():
+                    break
+                runner.show_runs(planner)
+                step = planner.after_round()
+                runner.record(step.plan, command)
+        runner.tell()
+    if isinstance(step, Round):
         raise Interrupted(f"Interrupted. What had finished is in {folder.path}; repeat the command to resume.")
+    return step
+
+
+class Runner(ExitStack):
+    """Keeps one writer, engine and progress bar, and the workers of users' solvers, through all of a sweep's rounds."""
+
+    def __init__(
+        self, plan: Plan, writer: Writer, placement: Placement, note: Note, progress: bool, stopped: Callable[[], bool]
+    ) -> None:
+        super().__init__()
+        self.plan, self.writer, self.placement, self.note, self.stopped = plan, writer, placement, note, stopped
+        self.bar = Progress(progress)
+        self.settled: dict[str, Seeds] = dict(writer.stored)
+        """By configuration, the seeds that are stored, or that an earlier round tried in vain."""
+        self.earlier = [c for c in writer.manifest.configurations.values() if c.id in writer.stored]
+        self.backlogs: dict[Configuration, Backlog] = {}
+        """Each configuration's latest."""
+        self.asked = self.reused = 0
+        self.told_of_stored = self.announced = False
+        self.rows_shown: dict[Path, int] = {}
+        self.open_part: Path | None = None
+
+    @cached_property
+    def engine(self) -> Engine:
+        """Started by the first round that has runs to make."""
+        self.enter_context(self.bar)
+        self.enter_context(closing_own_workers())
+        engine = Engine(self.placement, self.placement.address or environ.get("RAY_ADDRESS"), self.plan, self.note)
+        self.callback(engine.close)
+        return engine
+
+    def record(self, plan: Plan, command: str | None) -> None:
+        """Note in the folder what is now asked of it, before any of that is run."""
+        asked = sum(map(len, plan.requests.values()))
+        if asked != self.asked:
+            self.writer.record(plan, command)
+
+    def run(self, round: Round) -> None:
+        backlogs = backlogs_for(round.plan, self.settled)
+        self.asked = sum(map(len, round.plan.requests.values()))
+        if not backlogs:
+            return
+        self._tell_of_stored(self.asked - sum(backlog.left for backlog in backlogs))
+        for backlog in backlogs:
+            c = backlog.configuration
+            self.settled[c.id] = backlog.requested | self.settled.get(c.id, Seeds())
+            if c in self.backlogs:
+                backlog.take_pace_from(self.backlogs[c])
+            self.backlogs[c] = backlog
+        for count in reuse(self.writer, self.earlier, backlogs):
+            self.reused += count
+            if self.stopped():
+                return
+        backlogs = [backlog for backlog in backlogs if backlog.left]
+        if not backlogs:
+            return
+        if round.announcement and not self.announced:
+            self.announced = True
+            self.note(round.announcement)
+        self.bar.total += sum(backlog.left for backlog in backlogs)
+        Scheduler(backlogs, self.engine, self.writer, self.bar, round.seconds_after).run(self.stopped)
+
+    def show_runs(self, planner: Planner) -> None:
+        """Show the planner the stored runs that it has not seen. Only the part being written ever gains rows."""
+        if not planner.columns:
+            return
+        self.writer.flush()
+        for part in self.writer.folder.parts():
+            if part not in self.rows_shown or part == self.open_part:
+                runs = self.writer.folder.runs(part, planner.columns)
+                planner.observe(runs.slice(self.rows_shown.get(part, 0)))
+                self.rows_shown[part] = len(runs)
+        self.open_part = self.writer.part
+
+    def tell(self) -> None:
+        """The notes that wait until the progress bar has ended."""
+        self._tell_of_stored(self.asked)
+        if self.reused:
+            self.note(f"{self.reused:,} runs ended within a smaller budget, and are reused.")
+        for c in [c for c, backlog in self.backlogs.items() if backlog.given_up][:MOST_NAMED]:
+            self.note(f"Stopped early: {c} failed in each of its first {GIVE_UP_AFTER} runs.")
+
+    def _tell_of_stored(self, stored: int) -> None:
+        """Said once: before the first runs are made, or at the end if none were."""
+        if stored and not self.told_of_stored:
+            self.note(f"{stored:,} of {self.asked:,} runs are already in {self.writer.folder.path}.")
+        self.told_of_stored = True
 
 
 @contextmanager

@@ -28,34 +28,48 @@ LOSSES_ALLOWED = 6
 SHORTEST_BATCH_SECONDS = 0.005
 MOST_SENT_TOGETHER = 200
 DRAIN_SECONDS = 0.6
+POLL_SECONDS = 0.05
+REVIEW_SECONDS = 0.25
+REVIEW_SECONDS_PER_BACKLOG = 5e-5
 
 
 class Scheduler:
-    def __init__(self, backlogs: list[Backlog], engine: Engine, writer: Writer, progress: Progress) -> None:
+    """Runs one round. `seconds_after` is one core's time for the rounds that are foreseen after it."""
+
+    def __init__(
+        self, backlogs: list[Backlog], engine: Engine, writer: Writer, progress: Progress, seconds_after: float = 0.0
+    ) -> None:
         self.backlogs, self.engine, self.writer, self.progress = backlogs, engine, writer, progress
+        self.seconds_after = seconds_after
         self.turns = [(0.0, index) for index, backlog in enumerate(backlogs) if backlog.unsent]
-        """A heap of the backlogs with unsent seeds, by the share sent, so that a stopped sweep is an even sample."""
+        """A heap of (share of its seeds sent, index) for each backlog that has more to send.
+
+        The one furthest behind goes next, so a sweep that is stopped has run about the same share of each.
+        """
         self.unsent = sum(backlog.unsent for backlog in backlogs)
         self.flying: dict[Future[Any], list[tuple[int, ScheduledBatch]]] = {}
         self.landed: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
         self.last_timed: dict[str, Backlog] = {}
-        """By solver."""
+        """For each solver, the backlog whose runs were timed last."""
         self.reviewed = time.monotonic()
 
     def run(self, stopped: Callable[[], bool]) -> None:
-        try:
-            while (self.turns or self.flying) and not stopped():
-                room = self.engine.room()
-                while self.turns and len(self.flying) < room:
-                    self._send(room)
-                self._receive(0.05)
-                self.writer.flush_if_due()
-                self._review()
-        finally:
-            self.engine.close()
+        while (self.turns or self.flying) and not stopped():
+            room = self.engine.room()
+            while self.turns and len(self.flying) < room:
+                self._send(room)
+            self._receive()
+            self.writer.flush_if_due()
+            self._review()
+        if self.flying:
+            self._drain()
+
+    def _drain(self) -> None:
+        """Stop the batches under way, and store the runs that they had finished."""
+        self.engine.close()
         deadline = time.monotonic() + DRAIN_SECONDS
         while self.flying and time.monotonic() < deadline:
-            self._receive(0.05)
+            self._receive()
 
     def _send(self, room: int) -> None:
         """Send one batch, or several that together are as long as one should be.
@@ -68,6 +82,7 @@ class Scheduler:
             pace = self._pace(backlog)
             most = max(share, int(SHORTEST_BATCH_SECONDS / pace))
             size = backlog.batch_size(most)
+            # The load is the share of one full batch that is being sent, in time, in memory or in seeds.
             load += max(size * pace / BATCH_SECONDS, size / backlog.largest_batch, size / most, 1 / MOST_SENT_TOGETHER)
             if sent and load > 1:
                 break
@@ -80,7 +95,10 @@ class Scheduler:
         future.add_done_callback(self.landed.put)
 
     def _pace(self, backlog: Backlog) -> float:
-        """Seconds per run: measured, or guessed from the solver's latest. If infinite, each batch is sent alone."""
+        """Seconds per run: measured, or else guessed from the solver's last timed runs, as growing with n squared.
+
+        It is infinite, so that the batch is sent alone, if nothing is known or if a worker has died under this backlog.
+        """
         like = backlog if backlog.settled else self.last_timed.get(backlog.configuration.solver)
         if like is None or backlog.losses:
             return math.inf
@@ -91,9 +109,9 @@ class Scheduler:
         if backlog.unsent:
             heapq.heappush(self.turns, (1 - backlog.unsent / backlog.total, index))
 
-    def _receive(self, timeout: float) -> None:
+    def _receive(self) -> None:
         try:
-            future = self.landed.get(timeout=timeout)
+            future = self.landed.get(timeout=POLL_SECONDS)
         except queue.Empty:
             return
         sent = self.flying.pop(future)
@@ -115,7 +133,7 @@ class Scheduler:
     def _after_loss(
         self, sent: list[tuple[int, ScheduledBatch]], loss: WorkerLost
     ) -> tuple[list[dict[str, object]], list[Receipt]]:
-        """Nothing was achieved, unless it is time to blame a seed."""
+        """The failures and receipts for batches whose worker died: none, unless one seed has now killed too many."""
         for index, batch in sent:
             losses, seed = self.backlogs[index].losses, int(batch.seeds[0])
             losses[seed] += 1
@@ -125,6 +143,7 @@ class Scheduler:
         return [], []
 
     def _account(self, index: int, batch: ScheduledBatch, receipt: Receipt) -> None:
+        """Count a batch that came back, and give up on a configuration that only fails."""
         backlog, settled = self.backlogs[index], receipt.stored + receipt.failed
         if backlog.held and batch.seeds[0] == backlog.todo.least and backlog.todo.least not in receipt.left[:1]:
             self.writer.add(*backlog.held)
@@ -153,9 +172,9 @@ class Scheduler:
 
     def _review(self) -> None:
         """Refresh the time left; less often in a sweep so wide that this itself takes time."""
-        if time.monotonic() - self.reviewed > max(0.25, len(self.backlogs) * 5e-5):
+        if time.monotonic() - self.reviewed > max(REVIEW_SECONDS, len(self.backlogs) * REVIEW_SECONDS_PER_BACKLOG):
             self.reviewed = time.monotonic()
             work = seconds_of_work(self.backlogs)
-            self.progress.seconds_left = None if work is None else work / self.engine.workers
+            self.progress.seconds_left = None if work is None else (work + self.seconds_after) / self.engine.workers
             self.engine.expect(self.progress.seconds_left or 0)
         self.progress.show()

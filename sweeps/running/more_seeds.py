@@ -1,0 +1,119 @@
+"""The planner that doubles seeds until they suffice, or until a precision is reached."""
+
+import math
+import operator
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+
+from ...analysis import display
+from ...analysis.data.totals import Totals
+from ...solvers.contract import DETERMINISTIC, FIXED_SEED, NOTHING
+from ..planning.plan import Configuration, Plan
+from ..planning.seeds import FIRST_SEEDS
+from ..store import schema
+from . import shortfalls, stopping
+from .rounds import Ending, Round
+from .stopping import Allowance, Outlook, Standing
+
+STAGE_ENDS = FIRST_SEEDS * 2 ** np.arange(stopping.DOUBLINGS_FORESEEN)
+"""Stage 0 is the first seeds, and each later stage is the seeds that one doubling adds."""
+COLUMNS = ("config", "seed", "solved", "evaluations", "seconds", "cpu_seconds")
+
+
+def standing_of(configuration: Configuration, runs: pa.Table) -> Standing:
+    """The sums over some of a configuration's runs."""
+    traits, processor = configuration.traits, runs["cpu_seconds"].to_numpy()
+    seconds = np.where(np.isnan(processor), runs["seconds"].to_numpy(), processor)
+    if traits.counts == NOTHING:  # such a solver is compared by time
+        effort, bound = seconds, math.inf
+    else:
+        effort = runs["evaluations"].to_numpy()
+        bound = math.inf if traits.most_evaluations is None else traits.most_evaluations
+    return Standing(Totals.of(effort, runs["solved"].to_numpy(), bound), float(seconds.sum()))
+
+
+def may_get_more_seeds(configuration: Configuration) -> bool:
+    """More seeds tell nothing new if the runs ignore them, or if there is only one board."""
+    return configuration.traits.seeding not in (DETERMINISTIC, FIXED_SEED) and configuration.n > 1
+
+
+class MoreSeeds:
+    columns: tuple[str, ...] = COLUMNS
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.by_id = {c.id: c for c in plan.requests if c in plan.auto and may_get_more_seeds(c)}
+        self.doublings = dict.fromkeys(self.by_id.values(), 0)
+        self.stages: dict[Configuration, dict[int, Standing]] = {c: {} for c in self.doublings}
+        self.longest = dict.fromkeys(self.doublings, 0)
+        """The most evaluations that one run took."""
+
+    def observe(self, runs: pa.Table) -> None:
+        runs = runs.combine_chunks()
+        stages = STAGE_ENDS.searchsorted(runs["seed"].to_numpy(), side="right")
+        for config, rows in schema.rows_by_config(runs).items():
+            if config not in self.by_id:
+                continue
+            c = self.by_id[config]
+            for stage in np.unique(stages[rows]).tolist():
+                some = runs.take(rows[stages[rows] == stage])
+                new, earlier = standing_of(c, some), self.stages[c].get(stage)
+                self.stages[c][stage] = _sum([earlier, new]) if earlier else new
+                self.longest[c] = max(self.longest[c], int(some["evaluations"].to_numpy().max()))
+
+    def first_round(self) -> Round:
+        return Round(self._asked())
+
+    def after_round(self) -> Round | Ending:
+        standings = {c: _sum(stages) for c in self.doublings if (stages := self._finished_stages(c))}
+        # A configuration with failed runs gets no more seeds: they would fail too, at a cost that is never stored.
+        sound = {c: standing for c, standing in standings.items() if standing.totals.runs == self._count(c)}
+        prospects = dict(zip(sound, stopping.outlooks(list(sound.values())), strict=True))
+        solving = {c: outlook for c, outlook in prospects.items() if sound[c].totals.solved}
+        precision = self.plan.precision
+        if precision is None:
+            due = stopping.share_out(list(solving.values()), self._allowance_left(standings))
+        else:
+            due = [stopping.doublings_to(precision, outlook) or 0 for outlook in solving.values()]
+        if any(due):
+            return self._double({c: count for c, count in zip(solving, due, strict=True) if count}, solving)
+        if precision is None:
+            return Ending(self._asked(), shortfalls.undecided(solving))
+        notes = shortfalls.imprecise(precision, list(self.doublings), sound, prospects, self.longest)
+        return Ending(self._asked(), notes, fell_short=bool(notes))
+
+    def _double(self, due: dict[Configuration, int], prospects: dict[Configuration, Outlook]) -> Round:
+        """One doubling at a time, however many are due, since each shows better how many more are needed."""
+        for c in due:
+            self.doublings[c] += 1
+        seconds_after = sum(prospects[c].seconds[count] - prospects[c].seconds[1] for c, count in due.items())
+        if self.plan.precision is None:
+            return Round(self._asked(), seconds_after)
+        runs = sum(int(prospects[c].seeds[count] - prospects[c].seeds[0]) for c, count in due.items())
+        seconds = seconds_after + sum(prospects[c].seconds[0] for c in due)
+        announcement = (
+            f"A precision of {100 * self.plan.precision:g}% will take about {runs:,} more runs, "
+            f"and {display.duration(seconds)} of processor time, shared among the workers."
+        )
+        return Round(self._asked(), seconds_after, announcement)
+
+    def _count(self, configuration: Configuration) -> int:
+        return FIRST_SEEDS * 2 ** self.doublings[configuration]
+
+    def _asked(self) -> Plan:
+        return self.plan.with_counts({c: self._count(c) for c in self.doublings})
+
+    def _finished_stages(self, configuration: Configuration) -> list[Standing]:
+        stages = self.stages[configuration]
+        return [stages[stage] for stage in range(self.doublings[configuration] + 1) if stage in stages]
+
+    def _allowance_left(self, standings: dict[Configuration, Standing]) -> Allowance:
+        first = sum(stages[0].seconds for stages in self.stages.values() if 0 in stages)
+        added = sum(standing.seconds for standing in standings.values()) - first
+        return stopping.allowance_left(first, added, sum(self._count(c) - FIRST_SEEDS for c in self.doublings))
+
+
+def _sum(standings: list[Standing]) -> Standing:
+    return Standing(reduce(operator.add, (s.totals for s in standings)), sum(s.seconds for s in standings))

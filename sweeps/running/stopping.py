@@ -1,0 +1,131 @@
+"""When a configuration has had enough seeds: pure functions of each one's sums and stored time.
+
+Seeds double. What a doubling would achieve is foreseen by supposing that the new runs are like those so far.
+"""
+
+import heapq
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...analysis.data.totals import Totals
+from ...analysis.statistics.estimates import Estimate, ert_interval
+
+BUDGETS_TO_SPEND = 30
+WIDEST_SPAN = 1.5
+"""The high end of an ERT's interval over its low end."""
+MOST_SEEDS = 204_800
+MOST_ADDED_RUNS = 2_000_000
+ALLOWANCE_SECONDS = 15.0
+
+MOST_SEEDS_FOR_PRECISION = 6_553_600
+DOUBLINGS_OF_DOUBT = 3
+"""Early runs foresee the seeds needed only roughly. A precision is given up early only if it is this far off."""
+DOUBLINGS_FORESEEN = 20
+
+
+class Standing(NamedTuple):
+    """What a configuration has run so far."""
+
+    totals: Totals
+    seconds: float
+
+
+class Outlook(NamedTuple):
+    """A configuration's prospects. Entry k of each array holds after k more doublings, so entry 0 holds now."""
+
+    seeds: NDArray[np.int64]
+    seconds: NDArray[np.float64]
+    ert: Estimate
+    log_width: NDArray[np.float64]
+    half_width: NDArray[np.float64]
+    """The longer side of the interval, as a share of the ERT."""
+    suffices: NDArray[np.bool_]
+    seconds_per_effort: float
+
+
+class Allowance(NamedTuple):
+    seconds: float
+    runs: float
+
+
+UNLIMITED = Allowance(math.inf, math.inf)
+
+
+@np.errstate(all="ignore")
+def outlooks(standings: Sequence[Standing]) -> list[Outlook]:
+    if not standings:
+        return []
+    doubled = [Totals.stack([standing.totals for standing in standings])]
+    for _ in range(DOUBLINGS_FORESEEN):
+        doubled.append(doubled[-1] + doubled[-1])
+    # From here on, arrays have a row for each configuration and a column for each number of doublings.
+    value, low, high = np.array([ert_interval(totals) for totals in doubled]).transpose(1, 2, 0)
+    now, growth = doubled[0], 2 ** np.arange(DOUBLINGS_FORESEEN + 1)
+    seeds = np.outer(now.runs, growth).astype(np.int64)
+    seconds = np.outer([standing.seconds for standing in standings], growth)
+    log_width = np.nan_to_num(np.log(high / low), nan=math.inf, posinf=math.inf)
+    half_width = np.nan_to_num(np.maximum(high - value, value - low) / value, nan=math.inf, posinf=math.inf)
+    to_spend = np.where(np.isfinite(now.bound), BUDGETS_TO_SPEND * now.bound, 0)
+    suffices = (np.outer(now.effort, growth) >= to_spend[:, None]) & (log_width <= math.log(WIDEST_SPAN))
+    paces = seconds[:, 0] / now.effort
+    erts = map(Estimate, value, low, high)
+    return list(map(Outlook, seeds, seconds, erts, log_width, half_width, suffices, paces))
+
+
+def allowance_left(first_seconds: float, added_seconds: float, added_runs: int) -> Allowance:
+    """`first_seconds` is the stored time of the sweep's first seeds; the other two count all that came after."""
+    return Allowance(max(ALLOWANCE_SECONDS, first_seconds) - added_seconds, MOST_ADDED_RUNS - added_runs)
+
+
+def share_out(prospects: Sequence[Outlook], left: Allowance) -> list[int]:
+    """How many more doublings each configuration is due.
+
+    The allowance goes in steps, each of which halves an interval's log width or makes the seeds suffice. The cheapest
+    step is always granted first, so a dear configuration gets only what the cheap ones will never need. Intervals
+    that are narrow already, and only lack budgets spent, come last.
+    """
+    due = [0] * len(prospects)
+    steps: list[tuple[bool, float, int, int, Allowance]] = []
+
+    def offer(index: int) -> None:
+        outlook, start = prospects[index], due[index]
+        end = _end_of_step(outlook, start)
+        if end is not None:
+            cost = Allowance(outlook.seconds[end] - outlook.seconds[start], outlook.seeds[end] - outlook.seeds[start])
+            dearness = max(cost.seconds / ALLOWANCE_SECONDS, cost.runs / MOST_ADDED_RUNS)
+            is_narrow = outlook.log_width[start] <= math.log(WIDEST_SPAN)
+            heapq.heappush(steps, (is_narrow, dearness, index, end, cost))
+
+    for index in range(len(prospects)):
+        offer(index)
+    while steps:
+        *_, index, end, cost = heapq.heappop(steps)
+        if cost.seconds <= left.seconds and cost.runs <= left.runs:
+            left = Allowance(left.seconds - cost.seconds, left.runs - cost.runs)
+            due[index] = end
+            offer(index)
+    return due
+
+
+def _end_of_step(outlook: Outlook, start: int) -> int | None:
+    """The fewest doublings, past `start`, that are worth running. None if there are none."""
+    if outlook.suffices[start]:
+        return None
+    halved = np.isfinite(outlook.log_width) & (outlook.log_width <= outlook.log_width[start] / 2)
+    worthwhile = (outlook.suffices | halved) & (outlook.seeds > outlook.seeds[start]) & (outlook.seeds <= MOST_SEEDS)
+    return int(worthwhile.argmax()) if worthwhile.any() else None
+
+
+def doublings_to(precision: float, outlook: Outlook) -> int | None:
+    """How many more doublings are due for an ERT to be known to `precision`. None if it cannot be."""
+    precise = outlook.half_width <= precision
+    if precise[0]:
+        return 0
+    possible = int((outlook.seeds <= MOST_SEEDS_FOR_PRECISION).sum()) - 1
+    if possible < 1 or not precise[: possible + DOUBLINGS_OF_DOUBT + 1].any():
+        return None
+    return min(int(precise.argmax()), possible)
