@@ -66,7 +66,7 @@ def test_a_notebook_can_interrupt_an_endless_run_on_ray_and_go_on(tmp_path):
     endless = "sweeps.run({'solver': 'random-search', 'n': '4,99', 'seeds': 1, 'max_iterations': 'none'}"
     sources = [
         f"from queensweep import sweeps\n{endless}, out='out', engine='ray', workers=2)",
-        "len(sweeps.run({'solver': 'row-climb'}, out='out', engine='ray', progress=False))",
+        "len(sweeps.run({'solver': 'row-climb', 'seeds': 100}, out='out', engine='ray', progress=False))",
     ]
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
     client = NotebookClient(notebook, timeout=200, allow_errors=True, resources={"metadata": {"path": tmp_path}})

@@ -28,7 +28,9 @@ def run(
     n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Board sizes.")] = None,
     seeds: Annotated[
         str | None,
-        Option(metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them. Default: auto, enough to compare."),
+        Option(
+            metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them. Default: auto, enough to compare."
+        ),
     ] = None,
     precision: Annotated[
         str | None, Option(metavar="SHARE", help="Add seeds until each ERT is known to this share, as in 0.02.")

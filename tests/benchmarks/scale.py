@@ -5,16 +5,16 @@ from measuring import ONE_CLIMB, command, heading, main, python, row, scratch
 # A sweep up to its summary, which is where the driver's memory should be flat.
 DRIVER = """
 import json, sys
-from queensweep.sweeps.engines.placement import Placement
-from queensweep.sweeps.plan import make_plan
-from queensweep.sweeps.runner import carry_out
+from queensweep.sweeps.running.engines.placement import Placement
+from queensweep.sweeps.planning.plan import make_plan
+from queensweep.sweeps.running.runner import carry_out
 from queensweep.sweeps.store.folder import Folder
-from queensweep.sweeps.sweep import as_sweep
+from queensweep.sweeps.planning.sweep import as_sweep
 carry_out(make_plan(as_sweep(json.loads(sys.argv[1]))), Folder(sys.argv[2]), Placement(sys.argv[3]), len, False)
 """
 READ = """
 import sys, time, pandas, pyarrow.parquet
-from queensweep.analysis.study import COLUMNS
+from queensweep.analysis.data.study import RUN_COLUMNS as COLUMNS
 started = time.perf_counter()
 pyarrow.parquet.read_table(sys.argv[1], columns=list(COLUMNS), read_dictionary=COLUMNS).to_pandas()
 print(time.perf_counter() - started)
@@ -78,7 +78,7 @@ def commands():
         cold = {"NUMBA_CACHE_DIR": str(out / "cache")}
         row(
             "first `run` of one solver, compiling",
-            shown(command("run", *ONE_CLIMB, "--no-report", "--out", out / "a", env=cold)),
+            shown(command("run", *ONE_CLIMB, "--seeds", 100, "--no-report", "--out", out / "a", env=cold)),
         )
         row("first `queensweep run`, compiling", shown(command("run", "--out", out / "b", env=cold)))
         row("`solvers`", shown(command("solvers")))

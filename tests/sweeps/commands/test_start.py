@@ -23,6 +23,7 @@ def imported(stderr):
         ("run --set population=3", "larger than population"),
         ("run --seeds 0", "0 seeds"),
         ("run --seeds 1000000000", "past the limit"),
+        ("run --seeds 10 --precision 0.1", "names them"),
         ("run --workers 0", "workers"),
         ("run --n 8 10", "commas"),
         ("run --max-evaluations 5 --set max-evaluations=6", "given twice"),

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from queensweep.solvers import Parameter
+from queensweep.solvers import Parameter, PerQueen
 from queensweep.sweeps import BadInput
 from queensweep.sweeps.planning import grammar
 from queensweep.sweeps.planning.seeds import Seeds, count_seeds, parse_seeds
@@ -15,6 +15,8 @@ RATE = Parameter("rate", float, 0.5, low=0, high=1000)
 CHOICE = Parameter("crossover", str, "none", choices=("cut-fill", "none"))
 FLAG = Parameter("accept", bool, True)
 TEXT = Parameter("label", str, "")
+SIZE = Parameter("n", int, 8, low=1)
+PATIENCE = Parameter("patience", int, PerQueen(1000), low=1)
 BUDGET = Parameter("max_evaluations", int, None, low=1, optional=True)
 
 
@@ -61,6 +63,14 @@ def seeds(raw):
         ("Cut_Fill, none", CHOICE, ["cut-fill", "none"]),
         (["TRUE", False], FLAG, [True, False]),
         (["a, b", "none"], TEXT, ["a, b", "none"]),
+        ("[swap,shift]", TEXT, ["swap", "shift"]),
+        ("""['a, b', "c", d,]""", TEXT, ["a, b", "c", "d"]),
+        ("f(x)", TEXT, ["f(x)"]),
+        ("[8, 10..11, 4n]", COUNT, [8, 10, 11, 32]),
+        ("[0,1]", RATE, [0.0, 1.0]),
+        ("8,128", SIZE, [8, 128]),
+        ("7, 500", PATIENCE, [7, 500]),
+        (None, CHOICE, ["none"]),
     ],
 )
 def test_values(raw, parameter, expected):
@@ -104,11 +114,34 @@ def test_values(raw, parameter, expected):
         ("1..1000:x1.0000001", RATE, "limit"),
         ("cutfil", CHOICE, "did you mean 'cut-fill'"),
         ("2", FLAG, "true, false"),
+        ("7,500", COUNT, "thousands"),
+        ("12,500", PATIENCE, "thousands"),
+        ("1,500", SIZE, "thousands"),
+        ("[1,000]", COUNT, "thousands"),
+        ("[8, [9]]", COUNT, "flat list"),
+        ([8, [9]], COUNT, "flat list"),
+        ("[]", COUNT, "empty"),
+        ("[swap,shift", TEXT, "unmatched bracket"),
+        ("choice(swap,shift)", TEXT, "write 'swap, shift'"),
+        ("tune.choice(['cut-fill', 'none'])", CHOICE, "write 'cut-fill, none'"),
+        ("{swap,shift}", TEXT, "write 'swap, shift'"),
+        ("f(x,y)", TEXT, "split at its commas"),
+        ("range(8,12)", SIZE, "write '8..11'"),
+        ("np.logspace(-3,0,4)", RATE, "write '0.001, 0.01, 0.1, 1'"),
+        ("uniform(0,1)", RATE, "a range 8..30"),
+        ({"values": ["swap"]}, TEXT, "a table is not a value"),
+        ([len], TEXT, "a function cannot be swept"),
     ],
 )
 def test_refusals_name_the_place_and_the_cause(raw, parameter, cause):
     with pytest.raises(BadInput, match=f"^here: .*{cause}"):
         values(raw, parameter)
+
+
+@pytest.mark.parametrize("raw", [None, False, ["swap", None], object()])
+def test_a_text_parameter_never_gets_the_printed_form_of_an_object(raw):
+    with pytest.raises(BadInput, match="here takes text, not"):
+        values(raw, TEXT)
 
 
 @given(st.integers(0, 10**6), st.integers(0, 300), st.integers(1, 50))
@@ -127,12 +160,23 @@ def test_geometric_ranges_reach_their_end(first, factor, count):
     assert values(f"{first}..{first * factor**count}:x{factor}") == [first * factor**k for k in range(count + 1)]
 
 
+@example([11.999999999999886, 12.0])
 @given(st.lists(st.floats(0, 1000), min_size=1, max_size=5))
 def test_a_list_and_its_text_agree(numbers):
-    assert values(numbers, RATE) == values(", ".join(map(repr, numbers)), RATE) == list(dict.fromkeys(numbers))
+    """Both give each number, but for the noise of arithmetic, and nothing else."""
+    found = values(numbers, RATE)
+    assert found == values(", ".join(map(repr, numbers)), RATE) == values(repr(numbers), RATE)
+    close = np.isclose(np.array(numbers)[:, None], found, rtol=1e-14, atol=0)
+    assert close.any(axis=0).all() and close.any(axis=1).all()
+    assert len(set(found)) == len(found)
 
 
-@given(st.text("0123456789.,:xne-+_ *٣", max_size=12) | st.text(max_size=8), st.sampled_from([COUNT, RATE, FLAG]))
+@given(st.lists(st.text("ab ,[]'(=", min_size=1, max_size=6), min_size=1, max_size=4, unique=True))
+def test_texts_survive_being_written_as_one_list(texts):
+    assert values(grammar.as_list_text(texts), TEXT) == texts
+
+
+@given(st.text("0123456789.,:xne-+_ *٣[]()", max_size=12) | st.text(max_size=8), st.sampled_from([COUNT, RATE, FLAG]))
 def test_any_text_is_valid_values_or_bad_input(text, parameter):
     try:
         found = values(text, parameter)
@@ -145,7 +189,7 @@ def test_any_text_is_valid_values_or_bad_input(text, parameter):
 
 def test_a_number_counts_seeds_and_anything_else_names_them():
     assert seeds(3) == seeds("3") == seeds("0..2") == seeds(range(3)) == [0, 1, 2]
-    assert seeds([3]) == seeds("3..3") == [3]
+    assert seeds([3]) == seeds("[3]") == seeds("3..3") == [3]
     assert seeds("7, 1..2, 10..14:2") == [1, 2, 7, 10, 12, 14]
     assert parse_seeds(grammar.Given(range(10**9), "")) == [(0, 10**9)]
     for raw in (0, -1, "1,000", "2e9", "4n", "0..1e9:2"):

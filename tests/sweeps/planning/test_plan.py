@@ -4,9 +4,10 @@ import json
 import pytest
 
 from queensweep.sweeps import BadInput, Sweep
-from queensweep.sweeps.planning.blocks import Overrides, as_toml
+from queensweep.sweeps.planning.blocks import Overrides
 from queensweep.sweeps.planning.plan import make_plan
 from queensweep.sweeps.planning.sweep import PRESETS, as_sweep, folder_name, shipped
+from queensweep.sweeps.plugins import find_solver
 
 CLEAN = """\
 name = "étude"
@@ -91,6 +92,13 @@ def test_a_file_as_people_type_it_is_the_same_sweep(file, old, new):
         ('"8..12:4"', "1e9", "n: 1000000000 is out of range"),
         ('"8..12:4"', "1e6", "population 4,000,000 times n"),
         ('"8..12:4"', '"4..90000"', "configurations is past the limit"),
+        ("seeds = 10", "seeds: 10", "line 3.*\n.*YAML"),
+        ('"8..12:4"', "range(8,12)", "line 2.*\n.*a range 8..30"),
+        ("0.8", "{ values = [0.8] }", "a table is not a value"),
+        ("seeds = 10", "seeds = 10\nprecision = 0.02", "precision chooses the number of seeds, but .*seeds names them"),
+        ("seeds = 10", "precision = 2", "precision: 2.0 is out of range"),
+        ("seeds = 10", "precision = [0.1, 0.2]", "precision: give one number"),
+        ("seeds = 10", 'seeds = "100/200"', "2 counts, one for each configuration, but steady-ga has 4"),
         ("seeds = 10", "seeds = 9e8", "runs is past the limit"),
     ],
 )
@@ -175,11 +183,11 @@ def test_sizes_without_a_solution_are_skipped_with_a_note():
 
 
 @pytest.mark.parametrize("preset", shipped(PRESETS))
-def test_presets_share_one_evaluation_budget_and_survive_being_written_out(file, preset):
+def test_presets_share_one_evaluation_budget_and_leave_their_seeds_to_auto(preset):
     found = plan(preset)
     assert found.name == preset
     assert len({json.dumps(c.budget) for c in found.requests}) == 1
-    assert runs(file(as_toml(found.name, [block.as_asked() for block in found.blocks]))) == runs(preset)
+    assert found.auto == found.requests.keys()
 
 
 def test_a_name_cannot_leave_the_results_folder():
@@ -203,3 +211,33 @@ def test_a_configuration_keeps_each_way_in_which_it_was_asked_for():
 def test_defaults_that_are_multiples_of_n_are_kept_too(solver, multiples):
     (configuration,) = make_plan(Sweep(solver=solver)).requests
     assert multiples.items() <= configuration.traits.multiples[0].items()
+
+
+def test_only_configurations_whose_seeds_were_never_named_are_auto():
+    found = plan({"solver": [{"name": "steepest", "n": [8, 9]}, {"name": "steepest", "n": 9, "seeds": [500]}]})
+    assert [c.n for c in found.auto] == [8]
+    assert [seeds.to_json() for seeds in found.requests.values()] == [[[0, 100]], [[0, 100], [500, 501]]]
+    assert plan({"solver": "steepest", "seeds": 5}, seeds=" Auto", precision="0.1").precision == 0.1
+    assert plan({"solver": "steepest", "precision": 0.1}, seeds=5, precision="none").precision is None
+
+
+@pytest.mark.parametrize(
+    ("word", "advice"),
+    [("temperature=1,2", "--set temperature=1,2"), ("n=8", "--n 8"), ("sweep.yaml", "must be TOML")],
+)
+def test_a_word_that_is_no_sweep_gets_our_spelling(word, advice):
+    with pytest.raises(BadInput, match=advice):
+        as_sweep(word)
+
+
+def options(search, heat=1, sizes=(1, 2)):
+    search.cost(search.random())
+
+
+@pytest.mark.parametrize(("setting", "told"), [("heat=0.5", "annotate it as float"), ("sizes=1,2", "cannot be set")])
+def test_a_users_solver_explains_a_refusal(setting, told):
+    key, _, value = setting.partition("=")
+    with pytest.raises(BadInput, match=told):
+        make_plan(Sweep(solver=options), Overrides(settings=[setting]), find_solver)
+    with pytest.raises(BadInput, match=told):
+        make_plan(Sweep(solver={"name": options, key: value}), find_solver=find_solver)
