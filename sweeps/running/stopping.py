@@ -63,7 +63,7 @@ def outlooks(standings: Sequence[Standing]) -> list[Outlook]:
     for _ in range(DOUBLINGS_FORESEEN):
         doubled.append(doubled[-1] + doubled[-1])
     # From here on, arrays have a row for each configuration and a column for each number of doublings.
-    value, low, high = np.array([ert_interval(totals) for totals in doubled]).transpose(1, 2, 0)
+    value, low, high = (numbers.T for numbers in ert_interval(Totals.stack(doubled)))
     now, growth = doubled[0], 2 ** np.arange(DOUBLINGS_FORESEEN + 1)
     seeds = np.outer(now.runs, growth).astype(np.int64)
     seconds = np.outer([standing.seconds for standing in standings], growth)
