@@ -41,7 +41,7 @@ def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) ->
 
 
 def print_summary(found: "Results", format: str) -> None:
-    from ...analysis.statistics.summary import idle_notes
+    from ...analysis.text.verdict import verdict_lines
     from ..reading.reporting import describe_failures
 
     study = found.study
@@ -49,10 +49,12 @@ def print_summary(found: "Results", format: str) -> None:
     if format == "table":
         screen = console()
         screen.print(analysis.summary_table(summary, screen.width))
+        for line in verdict_lines(study):
+            print(escape.terminal(line))
     else:
         print(analysis.format_summary(summary, format), end="")
     missing = [f"{found.missing:,} of the runs asked for are missing."] if found.missing else []
-    for text in (*found.notes, *missing, *analysis.notes(study), *idle_notes(study)):
+    for text in (*found.notes, *missing, *analysis.notes(study)):
         note(text)
     if len(found.failed):
         note(describe_failures(found))

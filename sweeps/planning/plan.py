@@ -12,6 +12,8 @@ from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
 from .blocks import Block, FindSolver, Overrides, blocks_of, find_built_in
+from .grid import BOARD_SIZE as BOARD_SIZE
+from .grid import BUDGETS as BUDGETS
 from .grid import UNSOLVABLE, Grid, Multiples
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .sweep import Sweep

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from .. import machine
 from ..planning.grammar import as_list_text
-from ..planning.seeds import FIRST_SEEDS, Seeds
+from ..planning.seeds import FIRST_SEEDS
 from ..planning.sweep import SHARED_KEYS, folder_name
 from ..store.manifest import Entry
 
@@ -26,12 +26,8 @@ def rerun_commands(sweeps: Sequence[Entry]) -> list[str]:
 def _continues(later: Entry, earlier: Entry) -> bool:
     if set(later.ids) != set(earlier.ids):
         return False
-    asked = _seeds_by_config(later)
-    return not any(seeds - asked[config] for config, seeds in _seeds_by_config(earlier).items())
-
-
-def _seeds_by_config(entry: Entry) -> dict[str, Seeds]:
-    return {config: Seeds(request["seeds"]) for request in entry.requests for config in request["configurations"]}
+    asked = later.asked()
+    return not any(seeds - asked[config] for config, seeds in earlier.asked().items())
 
 
 def _commands(entry: Entry) -> str:
