@@ -85,11 +85,10 @@ def share_out(prospects: Sequence[Outlook], left: Allowance) -> list[int]:
     """How many more doublings each configuration is due.
 
     The allowance goes in steps, each of which halves an interval's log width or makes the seeds suffice. The cheapest
-    step is always granted first, so a dear configuration gets only what the cheap ones will never need. Intervals
-    that are narrow already, and only lack budgets spent, come last.
+    step is always granted first, so a dear configuration gets only what the cheap ones will never need.
     """
     due = [0] * len(prospects)
-    steps: list[tuple[bool, float, int, int, Allowance]] = []
+    steps: list[tuple[float, int, int, Allowance]] = []
 
     def offer(index: int) -> None:
         outlook, start = prospects[index], due[index]
@@ -97,13 +96,12 @@ def share_out(prospects: Sequence[Outlook], left: Allowance) -> list[int]:
         if end is not None:
             cost = Allowance(outlook.seconds[end] - outlook.seconds[start], outlook.seeds[end] - outlook.seeds[start])
             dearness = max(cost.seconds / ALLOWANCE_SECONDS, cost.runs / MOST_ADDED_RUNS)
-            is_narrow = outlook.log_width[start] <= math.log(WIDEST_SPAN)
-            heapq.heappush(steps, (is_narrow, dearness, index, end, cost))
+            heapq.heappush(steps, (dearness, index, end, cost))
 
     for index in range(len(prospects)):
         offer(index)
     while steps:
-        *_, index, end, cost = heapq.heappop(steps)
+        _, index, end, cost = heapq.heappop(steps)
         if cost.seconds <= left.seconds and cost.runs <= left.runs:
             left = Allowance(left.seconds - cost.seconds, left.runs - cost.runs)
             due[index] = end

@@ -231,7 +231,7 @@ def test_a_word_that_is_no_sweep_gets_our_spelling(word, advice):
 
 
 def options(search, heat=1, sizes=(1, 2)):
-    search.cost(search.random())
+    search.cost(search.rng.permutation(search.n))
 
 
 @pytest.mark.parametrize(("setting", "told"), [("heat=0.5", "annotate it as float"), ("sizes=1,2", "cannot be set")])

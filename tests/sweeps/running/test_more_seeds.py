@@ -135,7 +135,7 @@ def flaky(search):
     if search.rng.random() < 0.2:
         raise ValueError("unlucky")
     while True:
-        search.cost(search.random())
+        search.cost(search.rng.permutation(search.n))
 
 
 def test_failed_runs_end_the_rounds(tmp_path):
