@@ -20,7 +20,7 @@ def rerun_commands(sweeps: Sequence[Entry]) -> list[str]:
         for k, entry in enumerate(sweeps)
         if not any(_continues(later, entry) for later in sweeps[k + 1 :])
     ]
-    return list(dict.fromkeys(commands))
+    return list(dict.fromkeys(filter(None, commands)))
 
 
 def _continues(later: Entry, earlier: Entry) -> bool:

@@ -68,7 +68,7 @@ class Backlog:
         return max(1, min(LARGEST_BATCH, BATCH_CELLS // self.configuration.n))
 
     def batch_size(self, most: int) -> int:
-        """How many seeds to send, by the measured speed. A batch that turns out slow ends early, so a wrong size costs little."""
+        """How many seeds to send, by the measured speed. A slow batch ends early, so a wrong size costs little."""
         pace = self.seconds_per_run
         size = int(BATCH_SECONDS / pace) if pace else FIRST_BATCH
         return max(1, min(size, most, self.unsent, self.largest_batch))

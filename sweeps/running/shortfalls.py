@@ -30,8 +30,8 @@ def undecided(prospects: Mapping[Configuration, Outlook]) -> tuple[str, ...]:
         )
     if capped:
         notes.append(
-            f"Even {stopping.MOST_SEEDS:,} seeds leave the ERT of {_names(capped)} too uncertain to settle which "
-            "leads; a budget nearer to the length of a run would help."
+            f"Even {stopping.MOST_SEEDS:,} seeds would leave the ERT of {_names(capped)} too uncertain to settle "
+            "which leads; a budget nearer to the length of a run would help."
         )
     return tuple(notes)
 

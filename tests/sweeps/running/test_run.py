@@ -17,7 +17,8 @@ from queensweep.sweeps.running import backlog, batches
 from queensweep.sweeps.store import writer
 
 SWEEP = {"n": [1, 6, 9], "seeds": 150, "max_evaluations": 2000, "solver": list(solvers.NAMES)}
-COLUMNS = "config solver version n seed machine params status solved iterations evaluations restarts best_cost seconds"
+COLUMNS = """config problem solver version n seed machine release params traits status solved iterations
+evaluations restarts best_cost seconds cpu_seconds solution metrics"""
 
 
 def run(sweep, out, **options):
@@ -27,7 +28,7 @@ def run(sweep, out, **options):
 def test_the_folder_is_a_plain_parquet_dataset(tmp_path):
     returned = run(SWEEP, tmp_path)
     rows = pd.read_parquet(tmp_path / "runs")
-    assert list(rows) == [*COLUMNS.split(), "solution", "metrics"]
+    assert list(rows) == COLUMNS.split()
     assert len(rows) == len(returned) == len(polars.read_parquet(tmp_path / "runs")) == 9 * 3 * 150
     assert not rows.duplicated(["config", "seed"]).any()
     assert set(rows["status"]) == {"solved", "capped"}
@@ -193,3 +194,8 @@ def test_a_repeated_option_is_not_dropped_in_silence(tmp_path):
     told = [line.split()[0] for line in queensweep(*flags, tmp_path).stderr.splitlines() if "is repeated" in line]
     assert told == ["--n", "--seeds"]
     assert sweeps.load(tmp_path)["n"].tolist() == [10] * 6
+
+
+def test_the_verdict_stands_under_the_table(tmp_path):
+    done = queensweep(*"run --solver random-search,row-climb --n 10 --seeds 200 --no-report".split(), cwd=tmp_path)
+    assert "At n = 10, row-climb" in done.stdout
