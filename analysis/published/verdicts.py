@@ -1,4 +1,4 @@
-"""The table of verdicts on published figures."""
+"""The table of verdicts on published values."""
 
 import math
 from collections import Counter
@@ -6,44 +6,47 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
+from rich import box
 from rich.console import Group
 from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
 from .. import display, escape
-from .rules import CONTEXT, DIFFERS, INCONCLUSIVE, REPRODUCED, Judgement, Published, relative_difference
+from .values import CONSISTENT, CONTEXT, DIFFERS, INCONCLUSIVE, REPRODUCED, Judgement, PublishedValue
 
-STYLES = {REPRODUCED: "green", DIFFERS: "red", INCONCLUSIVE: "yellow", CONTEXT: "dim"}
-HEADINGS = ("figure", "published", "measured", "95%", "difference", "verdict")
+STYLES = {REPRODUCED: "green", CONSISTENT: "cyan", DIFFERS: "red", INCONCLUSIVE: "yellow", CONTEXT: "dim"}
 
 
-class Finding(NamedTuple):
+class JudgedValue(NamedTuple):
     claim: str
     citation: str
-    figure: Published
+    published: PublishedValue
     judgement: Judgement
     runs: pd.DataFrame
-    """Those that the figure is about."""
+    """The runs of the configurations that the value is about."""
 
 
-def verdicts(findings: Sequence[Finding]) -> pd.DataFrame:
-    """`published` is a number where the source gives one, and otherwise its text."""
+def verdicts(judged: Sequence[JudgedValue]) -> pd.DataFrame:
+    """A row for each value. `published` is a number where the source gives one, and otherwise its text."""
     rows = [
         {
             "claim": claim,
-            "figure": figure.name,
-            "published": figure.text if figure.value is None else float(figure.value),
-            **dict(zip(("measured", "low", "high"), map(float, judgement.measured), strict=True)),
-            "relative_difference": relative_difference(judgement, figure),
+            "figure": published.name,
+            "published": published.text if math.isnan(published.number) else published.number,
+            "measured": float(judgement.measured.value),
+            "low": float(judgement.measured.low),
+            "high": float(judgement.measured.high),
+            "relative_difference": judgement.measured.value / published.number - 1 if published.number else math.nan,
             "verdict": judgement.verdict,
-            "kind": figure.kind,
-            "quantity": figure.quantity,
-            **dict(zip(("band_low", "band_high"), judgement.band, strict=True)),
+            "kind": published.kind,
+            "quantity": published.quantity,
+            "band_low": float(judgement.band.low),
+            "band_high": float(judgement.band.high),
             "runs": len(runs),
-            "note": judgement.note,
+            "note": judgement.reason,
         }
-        for claim, _, figure, judgement, runs in findings
+        for claim, _, published, judgement, runs in judged
     ]
     return pd.DataFrame(rows)
 
@@ -54,45 +57,57 @@ def tally(table: pd.DataFrame) -> str:
 
 
 def cells(row: Mapping[Any, Any]) -> dict[str, str]:
-    """A row of `verdicts` as a reader sees it, with as many digits as its interval supports."""
-    value, low, high, published = row["measured"], row["low"], row["high"], row["published"]
-    is_share = row["quantity"] == "solved" or row["kind"] == "range"
-    scale, unit = (100, "%") if is_share else (1, "")
-    width = scale * (high - low)
-    decimals = max(0, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 1
-
-    def show(number: float) -> str:
-        if row["quantity"] == "seconds" and row["kind"] not in ("range", "growth"):
-            return display.duration(number)
-        return f"{scale * number:,.{decimals}f}{unit}" if math.isfinite(number) else "∞"
-
-    if not isinstance(published, str):
-        published = f"{scale * published:,.12g}{' s' if row['quantity'] == 'seconds' else unit}"
+    """A row of `verdicts` as a reader sees it, by heading."""
+    ours, band = _format_within(row, row["low"], row["high"]), _format_within(row, row["band_low"], row["band_high"])
+    measured = "" if math.isnan(row["measured"]) else ours(row["measured"])
     difference = row["relative_difference"]
-    judged = row["verdict"] != CONTEXT and not math.isnan(difference)
-    shown = "" if math.isnan(value) else f"n^{show(value)}" if row["kind"] == "growth" else show(value)
-    texts = (
-        row["figure"],
-        published,
-        shown,
-        display.span(low, high, show),
-        f"{difference:+.1%}" * judged,
-        row["verdict"],
-    )
-    return dict(zip(HEADINGS, map(escape.terminal, texts), strict=True))
+    texts = {
+        "figure": row["figure"],
+        "published": _as_published(row),
+        "band": display.span(row["band_low"], row["band_high"], band),
+        "measured": f"n^{measured}" if measured and row["kind"] == "growth" else measured,
+        "95%": display.span(row["low"], row["high"], ours),
+        "difference": "" if row["verdict"] == CONTEXT or math.isnan(difference) else f"{difference:+.1%}",
+        "verdict": row["verdict"],
+        "reason": row["note"],
+    }
+    return {heading: escape.terminal(text) for heading, text in texts.items()}
+
+
+def _as_published(row: Mapping[Any, Any]) -> str:
+    if isinstance(row["published"], str):
+        return row["published"]
+    if row["quantity"] == "solved":
+        return f"{100 * row['published']:.12g}%"
+    return f"{row['published']:,.12g}{' s' if row['quantity'] == 'seconds' else ''}"
+
+
+def _format_within(row: Mapping[Any, Any], low: float, high: float) -> display.Format:
+    """Shows a number of this row with the digits that an interval's width supports."""
+    if row["quantity"] == "seconds" and row["kind"] not in ("range", "growth"):
+        return display.duration
+    scale, unit = (100, "%") if row["quantity"] == "solved" or row["kind"] == "range" else (1, "")
+    width = float(f"{scale * (high - low):.3g}")
+    decimals = max(0, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 1
+    return lambda number: f"{scale * number:,.{decimals}f}{unit}" if math.isfinite(number) else "∞"
 
 
 def verdict_table(table: pd.DataFrame) -> Group:
-    """For a terminal: a table for each claim, with its notes below it."""
+    """For a terminal: a table for each claim, with each verdict's reason in its row."""
     parts: list[Any] = []
     for claim, rows in table.groupby("claim", sort=False):
-        grid = Table(box=None, pad_edge=False, header_style="dim")
-        for heading in HEADINGS:
-            grid.add_column(heading, justify="left" if heading in ("figure", "verdict") else "right", overflow="fold")
-        notes = []
-        for row in rows.to_dict("records"):
-            *texts, verdict = cells(row).values()
-            grid.add_row(*map(Text, texts), Text(verdict, STYLES[verdict]))
-            notes += [Text(escape.terminal(f"- {row['figure']}: {row['note']}"), "dim")] if row["note"] else []
-        parts += [Text(escape.terminal(claim), "bold"), Padding(Group(grid, *notes), (0, 0, 1, 2), expand=False)]
+        grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True, header_style="dim")
+        grid.add_column("figure", overflow="fold", max_width=32)
+        grid.add_column("published\nband", justify="right", no_wrap=True)
+        grid.add_column("measured\n95%", justify="right", no_wrap=True)
+        grid.add_column("verdict", overflow="fold", max_width=72)
+        for row in map(cells, rows.to_dict("records")):
+            measured = f"{row['measured']} ({row['difference']})" if row["difference"] else row["measured"]
+            grid.add_row(
+                Text(row["figure"]),
+                Text.assemble(row["published"], "\n", (row["band"], "dim")),
+                Text.assemble(measured, "\n", (row["95%"], "dim")),
+                Text.assemble((row["verdict"], STYLES[row["verdict"]]), "\n", (row["reason"], "dim")),
+            )
+        parts += [Text(escape.terminal(claim), "bold"), Padding(grid, (0, 0, 1, 2), expand=False)]
     return Group(*parts, Text(tally(table)))

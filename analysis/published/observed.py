@@ -1,0 +1,56 @@
+"""What our runs show of the quantity that a published value is about."""
+
+import json
+import math
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .values import PublishedValue
+
+EFFORTS = ("iterations", "evaluations", "restarts", "climbs", "seconds")
+"""Quantities that a budget cuts short."""
+CUT_SHORT = ("capped", "timeout", "failed")
+
+
+class Observed(NamedTuple):
+    """Each array has an entry for each run that the published value is about."""
+
+    values: np.ndarray
+    cut: np.ndarray
+    """Whether the budget ended the run, so that its value is only a lower bound."""
+    solved: np.ndarray
+
+    @staticmethod
+    def of(runs: pd.DataFrame, published: PublishedValue) -> "Observed":
+        values = _column(runs, published.quantity)
+        chosen = ~np.isnan(values)
+        cut = np.zeros(len(runs), bool)
+        if published.among != "all":
+            chosen &= (runs["status"] == published.among).to_numpy()
+        elif published.quantity in EFFORTS:
+            cut = runs["status"].isin(CUT_SHORT).to_numpy()
+        return Observed(values[chosen], cut[chosen], runs["solved"].to_numpy(bool)[chosen])
+
+
+def _column(runs: pd.DataFrame, quantity: str) -> np.ndarray:
+    if quantity == "climbs":
+        return runs["restarts"].to_numpy(float) + 1
+    return runs[quantity].to_numpy(float, na_value=np.nan)
+
+
+def most_effort(runs: pd.DataFrame, quantity: str) -> float:
+    """The most that a run of this configuration can spend, or infinity.
+
+    A budget that is set in another unit is converted at the pace of these runs.
+    """
+    first, spent = runs.iloc[0], _column(runs, quantity)
+    budgets = {
+        "iterations": first["max_iterations"],
+        "evaluations": json.loads(first["traits"])["most_evaluations"],
+        "seconds": first["max_seconds"],
+    }
+    limits = {unit: float(limit) for unit, limit in budgets.items() if pd.notna(limit) and runs[unit].any()}
+    converted = [limit * spent.sum() / _column(runs, unit).sum() for unit, limit in limits.items()]
+    return max(limits.get(quantity, min(converted, default=math.inf)), spent.max())
