@@ -151,4 +151,6 @@ def _sample_explains(stated: Interval, average: Average, size: int) -> bool:
 def _within_errors(stated: Interval, average: Average, below: float, above: float) -> bool:
     """The source's errors and ours are independent, so they add in quadrature."""
     value, low, high = average.estimate
-    return stated.high >= value - math.hypot(value - low, below) and stated.low <= value + math.hypot(high - value, above)
+    return stated.high >= value - math.hypot(value - low, below) and stated.low <= value + math.hypot(
+        high - value, above
+    )

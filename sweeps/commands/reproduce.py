@@ -38,7 +38,7 @@ def reproduce(
     from ..published.claims import read_claims
 
     if list_claims:
-        rows = [{"claim": c.name, "figures": len(c.figures), "citation": c.citation} for c in read_claims(claims or ())]
+        rows = [{"claim": c.name, "figures": len(c.values), "citation": c.citation} for c in read_claims(claims or ())]
         print_table(DataFrame(rows), format)
         return
     verdicts = reproduction.reproduce(

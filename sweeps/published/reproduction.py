@@ -1,16 +1,17 @@
-"""Rerunning claims through the ordinary sweep machinery, and judging their figures."""
+"""Rerunning claims through the ordinary sweep machinery, and judging their values."""
 
-import shlex
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ...analysis.published.rules import judge
-from ...analysis.published.verdicts import Finding, verdicts
+from ...analysis.published.verdicts import JudgedValue, verdicts
 from ..errors import BadInput, SweepError, suggest
+from ..machine import command_line
 from ..notes import note
 from ..planning.blocks import Overrides
+from ..planning.grammar import spelling
 from ..planning.plan import Plan, make_plan
 from ..plugins import find_solver
 from ..reading import results
@@ -37,10 +38,10 @@ def reproduce(
 ) -> pd.DataFrame:
     """A row per published figure, with its verdict. `claims` are files or shipped claims; by default all of those."""
     placement, folder, read = Placement(engine, workers, address), Folder(out), read_claims(claims)
-    plans = [make_plan(claim.sweep, Overrides(seeds=seeds), find_solver) for claim in read]
-    subjects = [[_subject(figure, plan) for figure in claim.figures] for claim, plan in zip(read, plans, strict=True)]
+    plans = [_plan(claim, seeds) for claim in read]
+    subjects = [[_subject(value, plan) for value in claim.values] for claim, plan in zip(read, plans, strict=True)]
 
-    findings, sweeps = [], []
+    judged, sweeps = [], []
     for claim, plan, ids in zip(read, plans, subjects, strict=True):
         if progress:
             note("\n".join([f"{claim.name}:", *plan.notes]))
@@ -49,36 +50,51 @@ def reproduce(
         if len(found.failed):
             raise SweepError(describe_failures(found))
         runs = spread_frame(found, solutions=False)
-        findings += [_finding(claim, figure, runs, about) for figure, about in zip(claim.figures, ids, strict=True)]
+        judged += [_judged(claim, value, runs, subject) for value, subject in zip(claim.values, ids, strict=True)]
         sweeps += found.sweeps
     if report:
         from ...analysis.published.page import write_page
 
-        names = [claim.name if claim.shipped else str(source) for claim, source in zip(read, claims, strict=False)]
-        command = shlex.join(["queensweep", "reproduce", *names, *([] if seeds is None else ["--seeds", str(seeds)])])
+        arguments = [claim.source for claim in read] if claims else []
+        if seeds is not None:
+            arguments += ["--seeds", _seeds_option(plans[0])]
+        command = command_line(["queensweep", "reproduce", *arguments])
         with writing_report(folder.path / "report") as place:
-            write_page(findings, place, command, versions_behind(sweeps))
-    return verdicts(findings)
+            write_page(judged, place, command, versions_behind(sweeps))
+    return verdicts(judged)
 
 
-def _subject(figure: ClaimedValue, plan: Plan) -> list[str]:
-    """The configurations that a figure is about, checked before anything runs."""
-    chosen, published = filtered(plan.requests, figure.where, f"{figure.place}, where"), figure.published
-    if published.quantity == "n":
-        chosen = {c: seeds for c, seeds in chosen.items() if published.ends[0] <= c.n <= published.ends[1]} or chosen
+def _plan(claim: Claim, seeds: Any) -> Plan:
+    plan = make_plan(claim.sweep, Overrides(seeds=seeds), find_solver)
+    for raw, place in (block.given["seeds"] for block in plan.blocks):
+        if spelling(str(raw)) == "auto":
+            raise BadInput(f"{place}: a claim must give the same runs on any machine, so not auto; give a count")
+    return plan
+
+
+def _seeds_option(plan: Plan) -> str:
+    """The seeds that override a claim's, as `--seeds` takes them; Python may have given a list or a range."""
+    asked = plan.blocks[0].as_asked()["seeds"]
+    if isinstance(asked, str):
+        return asked
+    return ",".join(seed if ".." in seed else f"{seed}..{seed}" for seed in asked)
+
+
+def _subject(value: ClaimedValue, plan: Plan) -> list[str]:
+    """The ids of the configurations that a value is about. Mistakes are found here, before anything runs."""
+    chosen, published = filtered(plan.requests, value.where, f"{value.place}, where"), value.published
     if published.kind in OF_ONE_CONFIGURATION and len(chosen) > 1:
-        raise BadInput(f'{figure.place}: it is about {len(chosen)} configurations; pick one, as in where = ["n=8"]')
-    metrics = [getattr(plan.solvers[c.solver], "metrics", None) for c in chosen]  # own solvers do not declare theirs
-    for known in ([*COLUMNS, *names] for names in metrics if names is not None):
-        if published.quantity not in known:
-            raise BadInput(
-                f"{figure.place}: there is no quantity {published.quantity!r}; {suggest(published.quantity, known)}"
-            )
+        raise BadInput(f'{value.place}: it is about {len(chosen)} configurations; pick one, as in where = ["n=8"]')
+    for configuration in chosen:
+        metrics = getattr(plan.solvers[configuration.solver], "metrics", None)  # a user's solver declares none
+        if metrics is not None and published.quantity not in (*COLUMNS, *metrics):
+            advice = suggest(published.quantity, [*COLUMNS, *metrics])
+            raise BadInput(f"{value.place}: there is no quantity {published.quantity!r}; {advice}")
     return [configuration.id for configuration in chosen]
 
 
-def _finding(claim: Claim, figure: ClaimedValue, runs: pd.DataFrame, about: list[str]) -> Finding:
-    runs, published = runs.loc[runs["config"].isin(about)], figure.published
+def _judged(claim: Claim, value: ClaimedValue, runs: pd.DataFrame, subject: list[str]) -> JudgedValue:
+    runs, published = runs.loc[runs["config"].isin(subject)], value.published
     if published.quantity not in (*COLUMNS, *runs.select_dtypes("number").columns):
-        raise SweepError(f"{figure.place}: no run recorded {published.quantity!r}")
-    return Finding(claim.name, claim.citation, published, judge(runs, published), runs)
+        raise SweepError(f"{value.place}: no run recorded {published.quantity!r}")
+    return JudgedValue(claim.name, claim.citation, published, judge(runs, published), runs)
