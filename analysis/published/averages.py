@@ -10,7 +10,7 @@ from scipy import special
 
 from ..data.totals import Totals
 from ..statistics.estimates import ALPHA, Estimate, ert_interval, quantile_ranks, wilson
-from .observed import EFFORTS, Observed, most_effort
+from .observed import EFFORTS, Observed, is_deterministic, most_effort
 from .values import TAIL, UNKNOWN, Interval, PublishedValue
 
 FEWEST_RUNS = 30
@@ -73,13 +73,13 @@ class Mean:
     @cached_property
     def estimate(self) -> Estimate:
         values, count = self.observed.values, len(self.observed.values)
-        if not count:
-            return UNKNOWN
-        if self.quantity == "solved":
-            return wilson(values.sum(), count)
-        if count < FEWEST_RUNS:
-            return UNKNOWN._replace(value=values.mean())
-        if self.quantity in EFFORTS and values.any():
+        if count and is_deterministic(self.runs) and self.quantity != "seconds":
+            mean = Estimate(values[0], values[0], values[0])
+        elif count < FEWEST_RUNS:
+            mean = UNKNOWN._replace(value=values.mean() if count else math.nan)
+        elif self.quantity == "solved":
+            mean = wilson(values.sum(), count)
+        elif self.quantity in EFFORTS and values.any():
             mean = ert_interval(Totals.of(values, np.ones(count, bool), self._bound))
         else:
             mean = _ordinary_mean(values)

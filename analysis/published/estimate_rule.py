@@ -31,7 +31,7 @@ def judge_estimate(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     average = AVERAGES[published.statistic](runs, published)
     ours, count = average.estimate, len(average.observed.values)
     rounding = Interval.rounding_to(published.numbers[0])
-    if count < FEWEST_RUNS:
+    if math.isinf(ours.low):
         reason = f"Too few runs to judge by: {count}, where {FEWEST_RUNS} are needed."
         return Judgement(INCONCLUSIVE, ours, reason, _possible_part(rounding, average, published))
 
@@ -130,7 +130,7 @@ def _apart(stated: Interval, average: Average, published: PublishedValue) -> tup
 
 
 def _stated_sample_explains(stated: Interval, average: Average, published: PublishedValue) -> bool:
-    """A standard error is not taken on trust: a sample that missed the long runs has both a low mean and a low error."""
+    """A standard error is not taken on trust: a sample that missed the long runs has a low mean and a low error."""
     error = -special.ndtri(TAIL) * (published.standard_error or 0)
     if _within_errors(stated, average, error, error):
         return True

@@ -2,7 +2,7 @@
 
 import json
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,15 @@ def _column(runs: pd.DataFrame, quantity: str) -> np.ndarray:
     return runs[quantity].to_numpy(float, na_value=np.nan)
 
 
+def _traits(runs: pd.DataFrame) -> dict[str, Any]:
+    return json.loads(runs["traits"].iloc[0])
+
+
+def is_deterministic(runs: pd.DataFrame) -> bool:
+    """Whether this configuration's solver ignores its seed, so that its one run is the whole truth."""
+    return _traits(runs).get("seeding") == "deterministic"
+
+
 def most_effort(runs: pd.DataFrame, quantity: str) -> float:
     """The most that a run of this configuration can spend, or infinity.
 
@@ -48,7 +57,7 @@ def most_effort(runs: pd.DataFrame, quantity: str) -> float:
     first, spent = runs.iloc[0], _column(runs, quantity)
     budgets = {
         "iterations": first["max_iterations"],
-        "evaluations": json.loads(first["traits"])["most_evaluations"],
+        "evaluations": _traits(runs).get("most_evaluations"),
         "seconds": first["max_seconds"],
     }
     limits = {unit: float(limit) for unit, limit in budgets.items() if pd.notna(limit) and runs[unit].any()}

@@ -1,4 +1,4 @@
-"""Verdicts on what a source says of single runs: one run's value, the range of several, or the sizes that they solved."""
+"""Verdicts on one run's value, on the range of several runs, and on a range of sizes solved."""
 
 import math
 
