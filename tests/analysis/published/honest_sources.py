@@ -14,6 +14,7 @@ import pandas as pd
 from queensweep import sweeps
 from queensweep.analysis.published.rules import judge
 from queensweep.analysis.published.values import PublishedValue
+from queensweep.analysis.statistics.growth import EXPONENTIAL, POWER
 
 # The first two are quick on most seeds and now and then take very long, which is what misleads a sample.
 CONFIGURATIONS = [
@@ -26,6 +27,13 @@ CONFIGURATIONS = [
 ]
 SAMPLES, OUR_RUNS, TRUTH = (10, 30, 100, 1000), (100, 1000, 10_000), 60_000
 FACTORS = (1, 0.2, 5)
+SIZES = {"name": "random-search", "n": "6..18:2", "max_iterations": 1000}
+# The first two grow no faster than a power of n, and the last at least exponentially.
+GROWING = [
+    {"name": "row-climb", "n": "16..128:x2", "max_iterations": 1000},
+    {"name": "min-conflicts", "n": "8..64:x2", "max_evaluations": 100_000},
+    {"name": "random-search", "n": "6..11", "max_iterations": 300_000},
+]
 
 
 def printed(*numbers):
@@ -67,25 +75,64 @@ def differing(truth, our_runs, size, factor=1, ours_blocks=5, sources=20):
 
 
 def run_truth(block, seeds, out):
-    runs = sweeps.run({"solver": [block], "seeds": seeds}, out=out, engine="threads", progress=False)
-    needed = "config n status solved iterations evaluations seconds traits max_iterations max_seconds".split()
-    return runs[needed]
+    return sweeps.run({"solver": [block], "seeds": seeds}, out=out, engine="local", progress=False)
 
 
-def main():
+def seed_blocks(truth, size):
+    return [block for _, block in truth.groupby(truth["seed"] // size)]
+
+
+def differing_sizes(truth, size):
+    """A source names the sizes that it solved: once, if it gives its sample, or else in most runs. We run fewer sizes."""
+    ours, differs = truth.loc[(truth["seed"] < 1000) & (truth["n"] != truth["n"].min())], defaultdict(list)
+    for block in seed_blocks(truth.loc[truth["seed"] >= 1000], size)[:100]:
+        shares = block.groupby("n")["solved"].mean()
+        for way, solved, sample in (("sizes", shares >= 0.5, None), ("sizes, sample", shares > 0, size)):
+            sizes = shares.index[solved.cummin()]
+            published = PublishedValue("", "range", "n", "", printed(sizes[0], sizes[-1]), sample=sample)
+            differs[way].append(judge(ours, published).verdict == "differs")
+        too_large = replace(published, numbers=printed(sizes[0], shares.index[-1]), sample=None)
+        differs["wrong sizes"].append(judge(ours, too_large).verdict == "differs")
+    return {way: np.mean(verdicts) for way, verdicts in differs.items()}
+
+
+def differing_laws(truth, our_runs):
+    """For each law, the share of blocks of our runs by which it differs."""
+    blocks, shares = seed_blocks(truth, our_runs)[:40], {}
+    for law in (POWER, EXPONENTIAL):
+        published = PublishedValue("", "growth", "evaluations", law)
+        shares[law] = np.mean([judge(block, published).verdict == "differs" for block in blocks])
+    return shares
+
+
+def print_percentages(table):
+    print((100 * table).round(1).to_string(), end="\n\n")
+
+
+def measure_one_configuration(out):
     rows = []
-    with tempfile.TemporaryDirectory() as out:
-        for block in CONFIGURATIONS:
-            truth = run_truth(block, TRUTH, out)
-            cases = [(1, ours, size, 10, 20) for ours in OUR_RUNS for size in SAMPLES]
-            cases += [(factor, OUR_RUNS[-1], 100, 2, 10) for factor in FACTORS[1:]]
-            for factor, ours, size, ours_blocks, sources in cases:
-                shares = differing(truth, ours, size, factor, ours_blocks, sources)
-                rows.append({"factor": factor, "solver": block["name"], "ours": ours, "sample": size} | shares)
+    for block in CONFIGURATIONS:
+        truth = run_truth(block, TRUTH, out)
+        cases = [(1, ours, size, 10, 20) for ours in OUR_RUNS for size in SAMPLES]
+        cases += [(factor, OUR_RUNS[-1], 100, 2, 10) for factor in FACTORS[1:]]
+        for factor, ours, size, ours_blocks, sources in cases:
+            shares = differing(truth, ours, size, factor, ours_blocks, sources)
+            rows.append({"factor": factor, "solver": block["name"], "ours": ours, "sample": size} | shares)
     table = pd.DataFrame(rows).set_index(["factor", "solver", "ours", "sample"])
-    print((100 * table).round(1).to_string())
-    print((100 * table.groupby("factor").agg(["mean", "max"]).T).round(1).to_string())
+    print_percentages(table)
+    print_percentages(table.groupby("factor").agg(["mean", "max"]).T)
+
+
+def measure_across_sizes(out):
+    truth = run_truth(SIZES, 11_000, out)
+    print_percentages(pd.DataFrame({size: differing_sizes(truth, size) for size in SAMPLES}))
+    for block in GROWING:
+        truth = run_truth(block, 4000, out)
+        print(block["name"])
+        print_percentages(pd.DataFrame({ours: differing_laws(truth, ours) for ours in (30, 100, 400)}))
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        measure_one_configuration(folder)
+        measure_across_sizes(folder)
