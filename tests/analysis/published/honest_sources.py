@@ -113,7 +113,7 @@ def measure_one_configuration(out):
     rows = []
     for block in CONFIGURATIONS:
         truth = run_truth(block, TRUTH, out)
-        cases = [(1, ours, size, 10, 20) for ours in OUR_RUNS for size in SAMPLES]
+        cases = [(1, ours, size, 5, 20) for ours in OUR_RUNS for size in SAMPLES]
         cases += [(factor, OUR_RUNS[-1], 100, 2, 10) for factor in FACTORS[1:]]
         for factor, ours, size, ours_blocks, sources in cases:
             shares = differing(truth, ours, size, factor, ours_blocks, sources)
