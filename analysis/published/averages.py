@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import special
 
 from ..data.totals import Totals
-from ..statistics.estimates import ALPHA, Estimate, ert_interval, quantile_ranks, wilson
-from .observed import EFFORTS, Observed, is_deterministic, most_effort
+from ..statistics.estimates import ALPHA, Estimate, ert_interval, quantile_ranks
+from .observed import EFFORTS, Observed, is_deterministic, most_effort, share_of
 from .values import TAIL, UNKNOWN, Interval, PublishedValue
 
 FEWEST_RUNS = 30
@@ -78,7 +78,7 @@ class Mean:
         elif count < FEWEST_RUNS:
             mean = UNKNOWN._replace(value=values.mean() if count else math.nan)
         elif self.quantity == "solved":
-            mean = wilson(values.sum(), count)
+            mean = share_of(values)
         elif self.quantity in EFFORTS and values.any():
             mean = ert_interval(Totals.of(values, np.ones(count, bool), self._bound))
         else:

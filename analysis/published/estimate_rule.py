@@ -6,7 +6,7 @@ import pandas as pd
 from scipy import special
 
 from .. import display
-from ..statistics.estimates import ALPHA, wilson
+from ..statistics.estimates import ALPHA, normal_score, wilson
 from .averages import AVERAGES, FEWEST_RUNS, Average
 from .values import (
     CONSISTENT,
@@ -53,7 +53,7 @@ def judge_estimate(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
 def _with_sampling_error(stated: Interval, average: Average, published: PublishedValue) -> Interval:
     """The true values from which the source's sample could have given its value, at 95%."""
     if published.standard_error:
-        error = -special.ndtri(ALPHA / 2) * published.standard_error
+        error = normal_score(ALPHA) * published.standard_error
         return stated.widened(error, error)
     if published.sample is None:
         return stated

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
+from ..statistics.estimates import ALPHA, Estimate
 from .values import PublishedValue
 
 EFFORTS = ("iterations", "evaluations", "restarts", "climbs", "seconds")
@@ -34,6 +36,14 @@ class Observed(NamedTuple):
         return Observed(values[chosen], cut[chosen], runs["solved"].to_numpy(bool)[chosen])
 
 
+def share_of(counted: np.ndarray) -> Estimate:
+    """The share of runs that count, with Clopper and Pearson's interval: Wilson's is too narrow for small counts."""
+    yes, no = int(counted.sum()), int(len(counted) - counted.sum())
+    low = special.betaincinv(yes, no + 1, ALPHA / 2) if yes else 0.0
+    high = special.betaincinv(yes + 1, no, 1 - ALPHA / 2) if no else 1.0
+    return Estimate(yes / len(counted), low, high)
+
+
 def _column(runs: pd.DataFrame, quantity: str) -> np.ndarray:
     if quantity == "climbs":
         return runs["restarts"].to_numpy(float) + 1
@@ -54,11 +64,11 @@ def most_effort(runs: pd.DataFrame, quantity: str) -> float:
 
     A budget that is set in another unit is converted at the pace of these runs.
     """
-    first, spent = runs.iloc[0], _column(runs, quantity)
+    spent = _column(runs, quantity)
     budgets = {
-        "iterations": first["max_iterations"],
+        "iterations": runs["max_iterations"].iloc[0],
         "evaluations": _traits(runs).get("most_evaluations"),
-        "seconds": first["max_seconds"],
+        "seconds": runs["max_seconds"].iloc[0],
     }
     limits = {unit: float(limit) for unit, limit in budgets.items() if pd.notna(limit) and runs[unit].any()}
     converted = [limit * spent.sum() / _column(runs, unit).sum() for unit, limit in limits.items()]

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import special
 
 from .. import display
-from ..statistics.estimates import ALPHA, Estimate, wilson
-from .observed import Observed
+from ..statistics.estimates import ALPHA, Estimate
+from .observed import Observed, share_of
 from .values import (
     CONSISTENT,
     DIFFERS,
@@ -31,7 +31,7 @@ NO_RUNS = Judgement(INCONCLUSIVE, UNKNOWN, "No run is of that kind.")
 
 def _share(surely: np.ndarray, perhaps: np.ndarray) -> Estimate:
     """A share of runs, whose interval also allows for those that may or may not count."""
-    return wilson(surely.sum(), len(surely))._replace(high=wilson(perhaps.sum(), len(perhaps)).high)
+    return share_of(surely)._replace(high=share_of(perhaps).high)
 
 
 def _at_least(observed: Observed, mark: float) -> Estimate:
@@ -57,10 +57,10 @@ def judge_single_run(runs: pd.DataFrame, published: PublishedValue) -> Judgement
     if observed.cut.any():
         seen += f", and {display.percent(observed.cut.mean())} were cut short"
 
-    if min(above.high, below.high) < ALPHA / 2:
+    if min(above.high, below.high) < 2 * TAIL:
         return Judgement(DIFFERS, measured, f"It lies outside the central 95% of our runs: {seen}.", band)
     if min(above.low, below.low) < ALPHA / 2:
-        return Judgement(INCONCLUSIVE, measured, f"It may or may not be among the central 95% of runs: {seen}.", band)
+        return Judgement(INCONCLUSIVE, measured, f"It is not surely among the central 95% of runs: {seen}.", band)
     reason = f"It is one run, set beside our median: {seen}."
     if band.reach(published.number) <= NARROW:
         return Judgement(REPRODUCED, measured, reason, band)
@@ -140,7 +140,7 @@ def _judge_sizes_solved(runs: pd.DataFrame, published: PublishedValue) -> Judgem
     if runs.empty:
         return Judgement(INCONCLUSIVE, UNKNOWN, f"No size from {first} to {last} was run.", HOLDING)
     groups = runs.groupby("config", observed=True)
-    shares = [(group["n"].iloc[0], wilson(group["solved"].sum(), len(group))) for _, group in groups]
+    shares = [(group["n"].iloc[0], share_of(group["solved"].to_numpy())) for _, group in groups]
     n, least = min(shares, key=lambda pair: pair[1].value)
     seen = f"{display.percent(least.value)} of our runs solve n = {n}, the hardest size that we ran."
 

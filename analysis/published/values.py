@@ -13,8 +13,8 @@ INCONCLUSIVE, CONTEXT = "inconclusive", "context"
 NARROW = 0.25
 """A band is narrow if it reaches no further than this share of the published value, either way."""
 TAIL = 0.01
-"""A published value differs only if it lies this far into a tail of what an honest source gets. A verdict makes up to
-four such tests, and so stays within 5% of false alarms."""
+"""A published value differs only if it lies this far into a tail of what an honest source gets, or twice this for a
+single run. The rest of the 5% of false alarms is left for what our own runs get wrong."""
 LEAST_SAMPLE = 10
 """A source that gives no sample size is taken to have made at least this many runs."""
 

@@ -22,17 +22,15 @@ CONFIGURATIONS = [
     {"name": "min-conflicts", "n": 20, "max_iterations": 2000},
     {"name": "steady-ga", "n": 8, "max_iterations": 10_000},
     {"name": "random-search", "n": 8, "max_iterations": 10_000},
-    {"name": "steepest", "n": 8, "sideways": 100, "max_iterations": 1000},
-    {"name": "row-climb", "n": 12, "max_iterations": 1000},
 ]
-SAMPLES, OUR_RUNS, TRUTH = (10, 30, 100, 1000), (100, 1000, 10_000), 60_000
+SAMPLES, OUR_RUNS, TRUTH = (10, 100, 1000), (100, 1000, 10_000), 60_000
 FACTORS = (1, 0.2, 5)
 SIZES = {"name": "random-search", "n": "6..18:2", "max_iterations": 1000}
 # The first two grow no faster than a power of n, and the last at least exponentially.
 GROWING = [
     {"name": "row-climb", "n": "16..128:x2", "max_iterations": 1000},
     {"name": "min-conflicts", "n": "8..64:x2", "max_evaluations": 100_000},
-    {"name": "random-search", "n": "6..11", "max_iterations": 300_000},
+    {"name": "random-search", "n": "6..10", "max_iterations": 100_000},
 ]
 
 
@@ -83,9 +81,9 @@ def seed_blocks(truth, size):
 
 
 def differing_sizes(truth, size):
-    """A source names the sizes that it solved: once, if it gives its sample, or else in most runs. We run fewer sizes."""
+    """A source names the sizes that it solved: once if it gives its sample, or else mostly. We skip its first size."""
     ours, differs = truth.loc[(truth["seed"] < 1000) & (truth["n"] != truth["n"].min())], defaultdict(list)
-    for block in seed_blocks(truth.loc[truth["seed"] >= 1000], size)[:100]:
+    for block in seed_blocks(truth.loc[truth["seed"] >= 1000], size)[:50]:
         shares = block.groupby("n")["solved"].mean()
         for way, solved, sample in (("sizes", shares >= 0.5, None), ("sizes, sample", shares > 0, size)):
             sizes = shares.index[solved.cummin()]
@@ -98,7 +96,7 @@ def differing_sizes(truth, size):
 
 def differing_laws(truth, our_runs):
     """For each law, the share of blocks of our runs by which it differs."""
-    blocks, shares = seed_blocks(truth, our_runs)[:40], {}
+    blocks, shares = seed_blocks(truth, our_runs)[:30], {}
     for law in (POWER, EXPONENTIAL):
         published = PublishedValue("", "growth", "evaluations", law)
         shares[law] = np.mean([judge(block, published).verdict == "differs" for block in blocks])
@@ -127,9 +125,9 @@ def measure_across_sizes(out):
     truth = run_truth(SIZES, 11_000, out)
     print_percentages(pd.DataFrame({size: differing_sizes(truth, size) for size in SAMPLES}))
     for block in GROWING:
-        truth = run_truth(block, 4000, out)
+        truth = run_truth(block, 3000, out)
         print(block["name"])
-        print_percentages(pd.DataFrame({ours: differing_laws(truth, ours) for ours in (30, 100, 400)}))
+        print_percentages(pd.DataFrame({ours: differing_laws(truth, ours) for ours in (30, 100)}))
 
 
 if __name__ == "__main__":

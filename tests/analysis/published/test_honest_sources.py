@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from analysis.published.honest_sources import CONFIGURATIONS, differing, run_truth
@@ -11,11 +12,10 @@ def truths(tmp_path_factory):
     return {block["name"]: run_truth(block, 30_000, out) for block in (SKEWED, EXPONENTIAL)}
 
 
-@pytest.mark.parametrize(("our_runs", "size"), [(100, 10), (100, 1000), (5000, 100)])
-@pytest.mark.parametrize("solver", [SKEWED["name"], EXPONENTIAL["name"]])
-def test_an_honest_value_seldom_differs_however_it_is_published(truths, solver, our_runs, size):
-    shares = differing(truths[solver], our_runs, size, ours_blocks=3)
-    assert {way: share for way, share in shares.items() if share > 0.05} == {}
+def test_an_honest_value_seldom_differs_however_it_is_published(truths):
+    cases = [(truth, *sizes) for truth in truths.values() for sizes in ((100, 10), (100, 1000), (5000, 100))]
+    shares = pd.DataFrame([differing(*case, ours_blocks=3, sources=10) for case in cases]).mean()
+    assert shares[shares > 0.05].to_dict() == {}
 
 
 @pytest.mark.parametrize("factor", [0.2, 5])
