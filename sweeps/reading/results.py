@@ -26,7 +26,7 @@ from .joining import surplus_rows
 from .selection import select
 
 NOTHING_PENDING = np.iinfo(np.int64).max
-STUDIED = list(dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds")))
+STUDIED: list[str] = list(dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds")))
 
 
 class Results:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from filelock import FileLock, SoftFileLock, Timeout
+from filelock import FileLock, Timeout
 
 from ..errors import BadInput, SweepError
 from .atomic import UNFINISHED
@@ -51,13 +51,11 @@ def locked(folder: Folder) -> Iterator[None]:
             lock.acquire()
         except Timeout:
             first = holder.read_text() if holder.exists() else "another process"
-            message = f"{folder.path} is being written by {first}; wait for it, or choose another folder"
-            if isinstance(lock, SoftFileLock):
-                message += (
-                    ".\nThis disk has no file locks, so a writer that was killed leaves its marker behind. "
-                    f"If that process has ended, delete {folder.path / LOCK}"
-                )
-            raise BadInput(message) from None
+            raise BadInput(
+                f"{folder.path} is being written by {first}; wait for it, or choose another folder.\n"
+                "If that process has ended, this disk has no file locks and it left its marker behind: "
+                f"delete {folder.path / LOCK}"
+            ) from None
     try:
         with explaining(folder):
             holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, since {datetime.now():%Y-%m-%d %X}")

@@ -15,8 +15,7 @@ from . import atomic, schema
 from .files import parquet_bytes
 from .folder import PART, Folder
 from .identity import identity_of
-from .locking import check_writable as check_writable
-from .locking import explaining, locked
+from .locking import check_writable, explaining, locked
 from .manifest import Entry
 from .migration import migrate
 

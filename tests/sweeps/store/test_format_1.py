@@ -96,7 +96,7 @@ def test_a_migration_killed_at_any_point_loses_nothing(old, monkeypatch):
 
 
 def test_derived_multiples_are_those_that_a_sweep_records_today(tmp_path):
-    def patient(search, patience: int = PerQueen(3), rate: float = 1.0):  # noqa: B008
+    def patient(search, patience: int = PerQueen(3), rate: float = 1.0):
         search.cost(search.rng.permutation(search.n))
 
     blocks = [
@@ -119,7 +119,7 @@ def test_derived_multiples_are_those_that_a_sweep_records_today(tmp_path):
 
 
 def test_runs_that_either_release_may_have_timed_pool_with_neither(tmp_path):
-    for seeds, budget in (("0..3", 50), ("2..5", 50), ("0..0", 60), ("0..0", 40)):
+    for seeds, budget in (("0..3", 50), ("2..5", 50), ("0..0", 60), ("5..5", 40)):
         run(tmp_path, {"solver": "row-climb", "seeds": seeds, "max_iterations": budget})
     as_format_1(tmp_path, "0.1.0", "0.1.1", "0.1.1", "0.1.1")
     releases = sweeps.load(tmp_path).groupby("max_iterations")["release"].apply(list).to_dict()
