@@ -16,7 +16,7 @@ from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
 from .running.engines.placement import Placement
-from .running.rounds import seed_planner
+from .running.planners import seed_planner
 from .running.runner import carry_out, folder_for
 
 Folders = str | Path

@@ -74,7 +74,7 @@ def run(
 
     from ..reading.reporting import write_report
     from ..reading.results import read_just
-    from ..running.rounds import seed_planner
+    from ..running.planners import seed_planner
     from ..running.runner import carry_out, folder_for
 
     folder = folder_for(plan, out)

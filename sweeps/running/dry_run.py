@@ -15,13 +15,14 @@ from ..planning.plan import Configuration, Plan
 from ..planning.seeds import Seeds
 from ..store.files import parquet_bytes
 from ..store.folder import Folder
+from ..store.locking import check_writable
 from ..store.schema import runs_table, traces_table
 from ..store.traced import TRACED_SEEDS
-from ..store.writer import check_writable
 from .backlog import BATCH_CELLS, Backlog, backlogs_for
 from .batches import closing_own_workers, execute
+from .planners import seed_planner
 from .reuse import reusable
-from .rounds import Ending, Round, seed_planner
+from .rounds import Ending, Round
 
 PILOTS = 40
 PILOT_SECONDS = 4.0

@@ -14,7 +14,7 @@ class Round(NamedTuple):
     seconds_after: float = 0.0
     """One core's time for the rounds that are foreseen after this one."""
     announcement: str | None = None
-    """What to tell the user, if this is the first round with an announcement that has runs to make."""
+    """For the user. Only one is shown in a sweep: the first whose round has runs to make."""
 
 
 class Ending(NamedTuple):
@@ -58,12 +58,3 @@ class ExactSeeds:
 
     def after_round(self) -> Round | Ending:
         return Ending(self.first_round().plan)
-
-
-def seed_planner(plan: Plan) -> Planner:
-    """The planner that adds seeds where they are `auto`."""
-    if not plan.auto:
-        return ExactSeeds(plan)
-    from .more_seeds import MoreSeeds  # it loads SciPy, which a sweep of named seeds can do without
-
-    return MoreSeeds(plan)

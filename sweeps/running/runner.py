@@ -14,7 +14,8 @@ from ..planning.seeds import Seeds
 from ..planning.sweep import folder_name
 from ..plugins import try_out
 from ..store.folder import Folder
-from ..store.writer import Writer, check_writable, writing
+from ..store.locking import check_writable
+from ..store.writer import Writer, writing
 from .backlog import Backlog, backlogs_for
 from .batches import closing_own_workers
 from .engines.engine import Engine
@@ -93,9 +94,9 @@ class Runner(ExitStack):
         if asked != self.asked:
             self.writer.record(plan, command)
 
-    def run(self, round: Round) -> None:
-        backlogs = backlogs_for(round.plan, self.settled)
-        self.asked = sum(map(len, round.plan.requests.values()))
+    def run(self, step: Round) -> None:
+        backlogs = backlogs_for(step.plan, self.settled)
+        self.asked = sum(map(len, step.plan.requests.values()))
         if not backlogs:
             return
         self._tell_of_stored(self.asked - sum(backlog.left for backlog in backlogs))
@@ -112,11 +113,11 @@ class Runner(ExitStack):
         backlogs = [backlog for backlog in backlogs if backlog.left]
         if not backlogs:
             return
-        if round.announcement and not self.announced:
+        if step.announcement and not self.announced:
             self.announced = True
-            self.note(round.announcement)
+            self.note(step.announcement)
         self.bar.total += sum(backlog.left for backlog in backlogs)
-        Scheduler(backlogs, self.engine, self.writer, self.bar, round.seconds_after).run(self.stopped)
+        Scheduler(backlogs, self.engine, self.writer, self.bar, step.seconds_after).run(self.stopped)
 
     def show_runs(self, planner: Planner) -> None:
         """Show the planner the stored runs that it has not seen. Only the part being written ever gains rows."""

@@ -1,0 +1,13 @@
+"""Which planner a sweep needs."""
+
+from ..planning.plan import Plan
+from .rounds import ExactSeeds, Planner
+
+
+def seed_planner(plan: Plan) -> Planner:
+    """The planner that adds seeds where they are `auto`."""
+    if not plan.auto:
+        return ExactSeeds(plan)
+    from .more_seeds import MoreSeeds  # it loads SciPy, which a sweep of named seeds can do without
+
+    return MoreSeeds(plan)
