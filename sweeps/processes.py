@@ -119,7 +119,7 @@ def kill_descendants(pid: int) -> None:
             process.kill()
 
 
-def _start_python(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+def _start_python(*arguments: str, **options: Any) -> subprocess.Popen[Any]:
     """Start Python out of the reach of Ctrl-C: in a session of its own, or on Windows a process group."""
     return subprocess.Popen(
         [sys.executable, *arguments],

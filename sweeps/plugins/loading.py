@@ -8,7 +8,7 @@ from ..errors import BadInput
 from ..notes import note
 from .program import Program
 from .worker import Host, Raised
-from .workers import borrow
+from .workers import borrow, never
 
 SLOW_IMPORT_SECONDS = 4
 
@@ -18,9 +18,9 @@ def first_load(program: Program, key: str, name: str, describe: Callable[[Host, 
 
     A module that the code imports by a computed name joins the snapshot, and a new worker starts again.
     """
-    remind = _reminder(name)
     while True:
-        with borrow(key, remind) as worker:
+        with borrow(key, never) as worker:
+            remind = _reminder(name)
             reply = worker.load(program, remind)
             imported = reply is None
             if imported and describe:

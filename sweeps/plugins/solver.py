@@ -105,8 +105,9 @@ def load(reference: object, base: Path) -> OwnSolver:
     # An object is described here, since its annotations may need globals that its code does not take along.
     known = None if isinstance(reference, str) else describe(reference)
     program, key = freeze(reference, base), uuid.uuid4().hex
-    name = known.name if known else str(reference)
-    description = first_load(program, key, name, None if known else solver_calls.describe_solver) or known
+    if known:
+        first_load(program, key, known.name, None)
+    description = known or first_load(program, key, str(reference), solver_calls.describe_solver)
     identity = SEARCH_VERSION, program.digest(), description.version, description.literals
     version = hashlib.sha256(ascii(identity).encode()).hexdigest()[:10]
     return OwnSolver(**vars(replace(description, version=version)), program=program, key=key)

@@ -30,7 +30,7 @@ class Usage(NamedTuple):
     """The processor seconds of its child processes that have ended."""
 
     def minus(self, other: "Usage") -> "Usage":
-        return Usage(*map(operator.sub, self, other))
+        return Usage._make(map(operator.sub, self, other))
 
 
 class Stopwatch:

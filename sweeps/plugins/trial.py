@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ...solvers.contract import FIXED_SEED, NOTHING, UNSEEDED, Traits
+from ...solvers.contract import FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED, Traits
 from ..planning.plan import Configuration, Plan
 from . import workers
 from .examination import Finding, examine
@@ -46,8 +46,11 @@ def try_out(plan: Plan, known: Mapping[str, Configuration], note: Callable[[str]
 
 
 def _was_tried(traits: Traits) -> bool:
-    """A folder of format 1 has no traits, and reads as having the default ones."""
-    return traits != Traits()
+    """Untried configurations, as in a folder of format 1, read as plain functions that do their own counting.
+
+    One that really is such a function is therefore tried again, which costs a second and changes nothing.
+    """
+    return (traits.counts, traits.compiled, traits.seeding) != (OWN_COUNT, False, SEEDED)
 
 
 def _try_solver(

@@ -1,10 +1,12 @@
 """What the trial finds in solvers as people write them."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from queensweep import sweeps
+from queensweep.solvers.contract import Traits
 from queensweep.sweeps import plugins
 from queensweep.sweeps.errors import BadInput
 from queensweep.sweeps.planning.plan import make_plan
@@ -90,6 +92,12 @@ def test_each_configuration_gets_its_own_traits_and_is_tried_only_once(try_out):
     assert [note.split("way=")[1].split()[0] for note in notes] == ["fixed", "unseeded", "costs-once"]
     again, notes = try_out("mixed", way=list(expected), known=tried)
     assert ([c.traits for c in again], notes) == ([c.traits for c in tried], [])
+
+
+def test_a_configuration_from_format_1_is_tried(try_out):
+    (tried,), _ = try_out("mixed", way="fixed")
+    (again,), _ = try_out("mixed", way="fixed", known=[replace(tried, traits=Traits(most_evaluations=10**6))])
+    assert again.traits.seeding == "fixed"
 
 
 def test_a_fixed_seed_is_found_in_runs_too_long_to_finish(try_out):
