@@ -14,10 +14,12 @@ from ..store.traced import describe_untraced, traced_up_to, untraced
 from .results import Results
 
 IOH_LARGEST_N = 65_535
+IOH_VERSION = "0.3.18"
+"""The release of IOHexperimenter whose files these imitate."""
 
 
 def write_ioh(found: Results, out: Path) -> int:
-    """A folder per solver setting, with a JSON index and a .dat file per n."""
+    """Write a folder per solver setting, with a JSON index and a .dat file per n. Returns how many runs they hold."""
     traces = _first_seeds(found).sort_values(
         ["config", "seed", "evaluations", "best_cost"], ascending=[True] * 3 + [False]
     )
@@ -39,7 +41,7 @@ def write_ioh(found: Results, out: Path) -> int:
             scenarios.append({"dimension": member.n, "path": path, "runs": runs})
             written |= {(member.config, run["seed"]) for run in runs}
         index = {
-            "version": "0.3.18",
+            "version": IOH_VERSION,
             "suite": "queensweep",
             "function_id": 1,
             "function_name": "NQueens",

@@ -92,6 +92,7 @@ def _test(condition: str, configurations: list[Configuration], place: str) -> Ca
             return sign == "!="
         if sign in ORDERS:  # `none` is no limit, so it is larger than any number
             return ORDERS[sign](float("inf") if fields[key] is None else fields[key], *wanted[c.n])
-        return (fields[key] in wanted[c.n]) != (sign == "!=")
+        is_listed = fields[key] in wanted[c.n]
+        return not is_listed if sign == "!=" else is_listed
 
     return passes

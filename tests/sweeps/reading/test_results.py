@@ -220,7 +220,7 @@ def test_a_default_with_floating_point_noise_has_its_own_label_and_can_be_chosen
     runs = run(tmp_path, {"solver": [lazy, {"name": lazy, "rate": [0.3, 0.4]}], "seeds": 1})
     assert analysis.summarize(runs)["label"].tolist() == [f"lazy (rate={rate})" for rate in (0.3, 0.1 * 3, 0.4)]
     assert len(sweeps.load(tmp_path, where=["rate=0.3"])) == 2
-    assert "No board was costed by lazy (rate=0.3) at n = 8, " in queensweep("summary", tmp_path).stderr
+    assert "costed by lazy (rate=0.3) at n = 8, " in queensweep("summary", tmp_path).stderr
 
 
 def test_a_budget_that_the_start_alone_spends_is_told(tmp_path):

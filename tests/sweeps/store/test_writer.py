@@ -70,7 +70,9 @@ def test_users_keep_the_names_of_newer_columns_and_their_own_counts_are_marked(t
     assert runs.loc[0, names].tolist() == ["queens", "mine", 3, 7, 8]
     assert json.loads(runs["traits"][0])["counts"] == "own"
     assert results.read([tmp_path]).study.configurations[0].traits["counts"] == "own"
-    runs.loc[0, ["seed", "seconds"]] = 9  # the frame is the user's to change
+    for frame in (runs, sweeps.load_traces(tmp_path)):  # they are the user's to change
+        frame.loc[0, "seed"] = 9
+        assert frame["seed"][0] == 9
 
 
 def test_a_part_that_windows_will_not_replace_is_left_and_the_sweep_goes_on(tmp_path, monkeypatch):
