@@ -10,7 +10,7 @@ from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
 from .blocks import Block
-from .seeds import Seeds, count_seeds, parse_counts, parse_seeds
+from .seeds import Seeds, parse_counts, parse_seeds
 from .sweep import Sweep
 
 BOARD_SIZE = Parameter("n", int, 8, "The board size.", low=1, high=limits.N)
@@ -33,14 +33,14 @@ class Grid:
         self.parameters = (*block.solver.parameters, *BUDGETS)
         seeds = block.given.setdefault("seeds", grammar.Given(Sweep.seeds, "seeds"))
         self.counts = parse_counts(seeds)
-        self.intervals = [] if self.counts else parse_seeds(seeds)
+        self.seeds = Seeds() if self.counts else parse_seeds(seeds)
         sizes = block.given.setdefault("n", grammar.Given(Sweep.n, "n"))
         self.sizes: list[Any] = [
             grammar.resolve(n, 1, BOARD_SIZE, sizes.place) for n in grammar.parse(sizes, BOARD_SIZE)
         ]
         self.lists = {parameter.name: self._values(parameter) for parameter in self.parameters}
         self.size = len(self.sizes) * math.prod(map(len, self.lists.values()))
-        self.runs = sum(self.counts) if self.counts else self.size * count_seeds(self.intervals)
+        self.runs = sum(self.counts) if self.counts else self.size * len(self.seeds)
 
     def points(self) -> Iterator[tuple[int, dict[str, Value], Multiples]]:
         """Each size with each combination of values, resolved at that size."""
@@ -63,7 +63,7 @@ class Grid:
     def seeds_for(self, configurations: int) -> list[Seeds]:
         """The seeds of each of the grid's distinct configurations."""
         if not self.counts:
-            return [Seeds.spanning(self.intervals)] * configurations
+            return [self.seeds] * configurations
         if len(self.counts) != configurations:
             raise BadInput(
                 f"{self._place('seeds')}: there are {len(self.counts):,} counts, one for each configuration, "

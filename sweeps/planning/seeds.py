@@ -100,11 +100,11 @@ def parse_counts(given: grammar.Given) -> list[int] | None:
     return list(map(int, counts))
 
 
-def parse_seeds(given: grammar.Given) -> list[Interval]:
+def parse_seeds(given: grammar.Given) -> Seeds:
     """A lone number is a count of seeds from 0; a range or a list names them."""
     raw, place = given
     if is_auto(given):
-        return [(0, FIRST_SEEDS)]
+        return Seeds([0, FIRST_SEEDS])
     if isinstance(raw, str) and raw.strip().isalpha():
         raise BadInput(f"{place}: {raw!r} is not a number; allowed: auto, a count such as 100, or a range")
     if isinstance(raw, range) and raw:
@@ -125,14 +125,6 @@ def parse_seeds(given: grammar.Given) -> list[Interval]:
             listed += span.size
             limits.refuse_past(limits.CONFIGURATIONS, listed, "seeds that are not consecutive", place)
             intervals += [(int(number), int(number) + 1) for number in span.numbers()]
-    limits.refuse_past(limits.RUNS, count_seeds(intervals), "seeds", place)
-    return intervals
-
-
-def count_seeds(intervals: list[Interval]) -> int:
-    """How many distinct seeds the intervals hold."""
-    count = reach = 0
-    for start, stop in sorted(intervals):
-        count += max(0, stop - max(start, reach))
-        reach = max(reach, stop)
-    return count
+    seeds = Seeds.spanning(intervals)
+    limits.refuse_past(limits.RUNS, len(seeds), "seeds", place)
+    return seeds

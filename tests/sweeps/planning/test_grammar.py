@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from queensweep.solvers import Parameter, PerQueen
 from queensweep.sweeps import BadInput
 from queensweep.sweeps.planning import grammar
-from queensweep.sweeps.planning.seeds import Seeds, count_seeds, parse_seeds
+from queensweep.sweeps.planning.seeds import Seeds, parse_seeds
 
 COUNT = Parameter("population", int, 1, low=0, optional=True)
 RATE = Parameter("rate", float, 0.5, low=0, high=1000)
@@ -26,7 +26,7 @@ def values(raw, parameter=COUNT, n=8):
 
 
 def seeds(raw):
-    return Seeds.spanning(parse_seeds(grammar.Given(raw, "here"))).first(1000).tolist()
+    return parse_seeds(grammar.Given(raw, "here")).first(1000).tolist()
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ def test_a_number_counts_seeds_and_anything_else_names_them():
     assert seeds(3) == seeds("3") == seeds("0..2") == seeds(range(3)) == [0, 1, 2]
     assert seeds([3]) == seeds("[3]") == seeds("3..3") == [3]
     assert seeds("7, 1..2, 10..14:2") == [1, 2, 7, 10, 12, 14]
-    assert parse_seeds(grammar.Given(range(10**9), "")) == [(0, 10**9)]
+    assert parse_seeds(grammar.Given(range(10**9), "")).to_json() == [[0, 10**9]]
     for raw in (0, -1, "1,000", "2e9", "4n", "0..1e9:2"):
         with pytest.raises(BadInput):
             seeds(raw)
@@ -211,5 +211,5 @@ def test_seed_sets_behave_as_sets(one, other, count, start):
 def test_seeds_that_are_named_twice_count_once(spans):
     intervals = [(first, first + size) for first, size in spans]
     every = sorted({seed for interval in intervals for seed in range(*interval)})
-    assert count_seeds(intervals) == len(every)
+    assert len(Seeds.spanning(intervals)) == len(every)
     assert Seeds.spanning(intervals).first(100).tolist() == every

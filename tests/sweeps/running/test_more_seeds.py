@@ -1,10 +1,10 @@
 """Seeds that are added in rounds: the stopping rule alone, and whole sweeps of the real solvers."""
 
-import html
 import json
 import math
 import re
 import shlex
+import signal
 
 import numpy as np
 import pytest
@@ -14,8 +14,10 @@ from hypothesis import strategies as st
 
 from queensweep import analysis, sweeps
 from queensweep.analysis.data.totals import Totals
+from queensweep.analysis.statistics.estimates import ert_interval
 from queensweep.sweeps.planning.plan import make_plan
-from queensweep.sweeps.running import runner, stopping
+from queensweep.sweeps.reading.rerun import rerun_commands
+from queensweep.sweeps.running import stopping
 from queensweep.sweeps.running.dry_run import forecast
 from queensweep.sweeps.running.scheduler import Scheduler
 from queensweep.sweeps.running.stopping import Allowance, Standing, outlooks, share_out
@@ -68,7 +70,7 @@ def test_seeds_double_until_they_suffice_and_no_further(tmp_path):
         assert own["seed"].tolist() == list(range(len(own))) and math.log2(len(own) / 100).is_integer()
         for some, enough in ((own, True), (own[: len(own) // 2], False)):
             totals = Totals.of(some["evaluations"].to_numpy(), some["solved"].to_numpy(), 50_000)
-            _, low, high = stopping.ert_interval(totals)
+            _, low, high = ert_interval(totals)
             assert (totals.effort >= 30 * 50_000 and high / low <= 1.5) == enough
 
 
@@ -90,7 +92,7 @@ def test_an_interrupted_sweep_resumes_to_the_same_end_and_rounds_share_one_engin
     def interrupt_the_third_round(scheduler, stopped):
         engines.append(scheduler.engine)
         if len(engines) == 3:
-            runner.signal.raise_signal(runner.signal.SIGINT)
+            signal.raise_signal(signal.SIGINT)
         carry_on(scheduler, stopped)
 
     with monkeypatch.context() as patch, pytest.raises(sweeps.Interrupted):
@@ -104,12 +106,13 @@ def test_an_interrupted_sweep_resumes_to_the_same_end_and_rounds_share_one_engin
 
 def test_the_reports_commands_give_the_same_rows(tmp_path):
     blocks = [{"name": "annealing", "n": [8, 10]}, "row-climb", {"name": "row-climb", "n": 6, "seeds": [7]}]
-    run({"name": "a study", "solver": blocks, "max_evaluations": 20_000}, tmp_path / "first", report=True)
-    page = html.unescape((tmp_path / "first" / "report" / "index.html").read_text(encoding="utf-8"))
-    commands = re.findall(r"queensweep (run --solver[^<\n]*)", page)
+    run({"name": "a study", "solver": blocks, "max_evaluations": 20_000}, tmp_path / "first")
+    (text,) = rerun_commands(Folder(tmp_path / "first").manifest().sweeps)
+    *commands, last = text.splitlines()
+    assert last == "queensweep report 'results/a study'"
     assert len(commands) == 2 and "auto" not in "".join(commands)
     for command in commands:
-        queensweep(*shlex.split(command), cwd=tmp_path)
+        queensweep(*shlex.split(command)[1:], cwd=tmp_path)
     assert_same_rows(tmp_path / "first", tmp_path / "results" / "a study")
 
 
