@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ...solvers import Budget, Parameter, PerQueen, Solver
 from ...solvers.contract import DETERMINISTIC, Traits
@@ -18,7 +18,13 @@ from .grid import UNSOLVABLE, Grid, Multiples
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .sweep import Sweep
 
+if TYPE_CHECKING:
+    from ...solvers.contract import Instance
+
 PRECISION = Parameter("precision", float, None, low=1e-4, high=0.5, optional=True)
+QUEENS = "queens"
+
+InstanceKey = tuple[str, str, int, str]
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,27 @@ class Configuration:
     params: str
     """Every parameter and budget, as canonical JSON."""
     traits: Traits = field(default=Traits(), compare=False)
+    problem: str = QUEENS
+    problem_version: str = ""
+    problem_params: str = "{}"
+    """The problem's parameters, as canonical JSON in which a file is its digest."""
 
     @cached_property
     def id(self) -> str:
-        identity = json.dumps([self.solver, self.version, self.n, self.params])
-        return hashlib.sha256(identity.encode()).hexdigest()[:16]
+        """On queens it leaves the problem out, so that it matches folders written when there was no other."""
+        identity = [self.solver, self.version, self.n, self.params]
+        if self.problem != QUEENS:
+            identity += [self.problem, self.problem_version, self.problem_params]
+        return hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+
+    @property
+    def instance_key(self) -> InstanceKey:
+        """Equal for configurations that run on the same instance."""
+        return self.problem, self.problem_version, self.n, self.problem_params
+
+    @cached_property
+    def problem_values(self) -> dict[str, Value]:
+        return json.loads(self.problem_params)
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -82,6 +104,10 @@ class Plan:
     auto: frozenset[Configuration]
     """The configurations whose seeds were not named, and may be added to."""
     precision: float | None
+    instances: dict[InstanceKey, "Instance"] = field(default_factory=dict)
+
+    def instance(self, configuration: Configuration) -> "Instance | None":
+        return self.instances.get(configuration.instance_key)
 
     @cached_property
     def solvers(self) -> dict[str, Solver]:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from ..errors import SweepError
 from ..planning.plan import Configuration
 from ..store.rows import Rows
 
+if TYPE_CHECKING:
+    from ...solvers.contract import Instance
+
 
 class ScheduledBatch(NamedTuple):
     """A batch as it is sent to an engine: it names its configuration and its solver."""
@@ -27,6 +30,8 @@ class ScheduledBatch(NamedTuple):
     seconds: float = float("inf")
     own: Solver | None = None
     """A user's solver travels with its batch; a built-in one is found by name where the batch runs."""
+    instance: "Instance | None" = None
+    """None is queens."""
 
     @property
     def solver(self) -> Solver:
