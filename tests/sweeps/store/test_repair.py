@@ -10,7 +10,6 @@ from commands import ROOT, queensweep, snapshot, wait_until
 
 from queensweep import sweeps
 from queensweep.solvers.contract import STARTED, new_live
-from queensweep.sweeps.planning.blocks import as_toml
 from queensweep.sweeps.running import replay
 from queensweep.sweeps.store.folder import Folder
 
@@ -30,9 +29,8 @@ def test_a_lost_manifest_is_rebuilt_from_the_rows(tmp_path, lose):
         sweeps.verify(out)
     assert sweeps.verify(out, repair=True).rebuilt == [out / "manifest.json"]
     pd.testing.assert_frame_equal(sweeps.load(out), runs)
-    for entry in Folder(out).manifest().sweeps:  # the report's command asks for the same runs
-        (tmp_path / "again.toml").write_text(as_toml(entry.name, entry.solver))
-        assert len(run(out, tmp_path / "again.toml")) == 12
+    for entry in Folder(out).manifest().sweeps:  # each sweep's blocks ask for the same runs
+        assert len(run(out, {"solver": entry.solver})) == 12
     assert snapshot(out / "runs") == parts and sweeps.verify(out).ok
 
 
