@@ -125,7 +125,7 @@ def _apart(stated: Interval, average: Average, published: PublishedValue) -> tup
         return DIFFERS, f"{ours_is}; even {LEAST_SAMPLE} runs could not have given it."
     reason = f"{ours_is}, but the source gives no sample size."
     if largest < SIZES[-1]:
-        reason += f" It would differ from a sample of {SIZES[SIZES.index(largest) + 1]:,} runs up."
+        reason += f" From {SIZES[SIZES.index(largest) + 1]:,} runs up, it would differ."
     return INCONCLUSIVE, reason
 
 

@@ -70,6 +70,6 @@ def most_effort(runs: pd.DataFrame, quantity: str) -> float:
         "evaluations": _traits(runs).get("most_evaluations"),
         "seconds": runs["max_seconds"].iloc[0],
     }
-    limits = {unit: float(limit) for unit, limit in budgets.items() if pd.notna(limit) and runs[unit].any()}
+    limits = {unit: float(limit) for unit, limit in budgets.items() if pd.notna(limit) and _column(runs, unit).any()}
     converted = [limit * spent.sum() / _column(runs, unit).sum() for unit, limit in limits.items()]
     return max(limits.get(quantity, min(converted, default=math.inf)), spent.max())

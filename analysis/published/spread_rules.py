@@ -107,7 +107,7 @@ def judge_range(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
         if refuting <= LEAST_SAMPLE:
             return judgement(DIFFERS, f"Even {LEAST_SAMPLE} runs would have spread further.")
         if most_held < RANGE_HOLDS:
-            return judgement(INCONCLUSIVE, f"The source gives no sample size; it would differ from {refuting} runs up.")
+            return judgement(INCONCLUSIVE, f"It has no sample size; from {refuting} runs up, it would differ.")
         return judgement(INCONCLUSIVE, "That neither confirms nor refutes a range with no sample size.")
 
     sample = display.count(published.sample, "run")
@@ -142,20 +142,24 @@ def _judge_sizes_solved(runs: pd.DataFrame, published: PublishedValue) -> Judgem
     groups = runs.groupby("config", observed=True)
     shares = [(group["n"].iloc[0], share_of(group["solved"].to_numpy())) for _, group in groups]
     n, least = min(shares, key=lambda pair: pair[1].value)
-    seen = f"{display.percent(least.value)} of our runs solve n = {n}, the hardest size that we ran."
+    seen = f"{display.percent(least.value)} of our runs solve n = {n}, and no size that we ran does worse."
 
     def judgement(verdict: str, conclusion: str = "") -> Judgement:
         return Judgement(verdict, least, f"{seen} {conclusion}".strip(), HOLDING)
 
     tries = published.sample or LEAST_SAMPLE
     sample = display.count(tries, "run")
-    highs = pd.Series([share.high for _, share in shares]).groupby([size for size, _ in shares]).min()
-    if np.prod(1 - (1 - highs) ** tries) < ALPHA / 2:
+    if _all_solved([share.high for _, share in shares], tries) < ALPHA / 2:
         return judgement(DIFFERS, f"With {sample} at each size, some size would have gone unsolved.")
-    if missing := [end for end in dict.fromkeys((first, last)) if end not in highs.index]:
+    if missing := sorted({first, last} - {size for size, _ in shares}):
         return judgement(INCONCLUSIVE, f"We did not run n = {display.listing(missing)}.")
     if all(share.low >= RANGE_HOLDS for _, share in shares):
         return judgement(REPRODUCED)
-    if least.high < RANGE_HOLDS and math.prod(1 - (1 - share.low) ** tries for _, share in shares) >= 0.5:
+    if least.high < RANGE_HOLDS and _all_solved([share.low for _, share in shares], tries) >= 0.5:
         return judgement(CONSISTENT, f"With {sample} at each size, all would most likely be solved, but not reliably.")
     return judgement(INCONCLUSIVE, "That neither confirms nor refutes it.")
+
+
+def _all_solved(chances: list[float], tries: int) -> float:
+    """The chance that each configuration is solved at least once, given each one's chance in a single run."""
+    return math.prod(1 - (1 - chance) ** tries for chance in chances)

@@ -1,6 +1,5 @@
 import pandas as pd
 import pytest
-
 from analysis.published.honest_sources import CONFIGURATIONS, differing, run_truth
 
 SKEWED, EXPONENTIAL = CONFIGURATIONS[1], CONFIGURATIONS[3]

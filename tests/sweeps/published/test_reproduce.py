@@ -107,10 +107,10 @@ def test_with_no_sample_the_size_is_named_from_which_a_figure_differs(tmp_path, 
 def test_a_claim_runs_100_seeds_unless_it_names_others_and_never_auto(tmp_path, out):
     path = claim(tmp_path, 'solver = "annealing"', {"published": 1})
     assert sweeps.reproduce(path, out=out, progress=False)["runs"].item() == 100
-    with pytest.raises(sweeps.BadInput, match="--seeds.*auto"):
+    with pytest.raises(sweeps.BadInput, match=r"--seeds.*auto"):
         sweeps.reproduce(path, out=out, seeds="auto")
     for sweep in ('seeds = "auto"\nsolver = "annealing"', 'solver = [{name = "annealing", seeds = "auto"}]'):
-        with pytest.raises(sweeps.BadInput, match="seeds.*auto"):
+        with pytest.raises(sweeps.BadInput, match=r"seeds.*auto"):
             sweeps.reproduce(claim(tmp_path, sweep, {"published": 1}), out=out)
     with pytest.raises(sweeps.BadInput, match="precision"):
         sweeps.reproduce(claim(tmp_path, 'solver = "annealing"\nprecision = 0.1', {"published": 1}), out=out)
