@@ -47,6 +47,8 @@ def share_of(counted: np.ndarray) -> Estimate:
 def _column(runs: pd.DataFrame, quantity: str) -> np.ndarray:
     if quantity == "climbs":
         return runs["restarts"].to_numpy(float) + 1
+    if quantity == "seconds":  # processor time wherever it was stored, since a busy machine does not stretch it
+        return runs["cpu_seconds"].fillna(runs["seconds"]).to_numpy(float)
     return runs[quantity].to_numpy(float, na_value=np.nan)
 
 
