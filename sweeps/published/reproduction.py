@@ -11,8 +11,8 @@ from ..errors import BadInput, SweepError, suggest
 from ..machine import command_line
 from ..notes import note
 from ..planning.blocks import Overrides
-from ..planning.grammar import spelling
 from ..planning.plan import Plan, make_plan
+from ..planning.seeds import is_auto
 from ..plugins import find_solver
 from ..reading import results
 from ..reading.loading import spread_frame
@@ -66,9 +66,9 @@ def reproduce(
 
 def _plan(claim: Claim, seeds: Any) -> Plan:
     plan = make_plan(claim.sweep, Overrides(seeds=seeds), find_solver)
-    for raw, place in (block.given["seeds"] for block in plan.blocks):
-        if spelling(str(raw)) == "auto":
-            raise BadInput(f"{place}: a claim must give the same runs on any machine, so not auto; give a count")
+    for given in (block.given["seeds"] for block in plan.blocks):
+        if is_auto(given):
+            raise BadInput(f"{given.place}: a claim must give the same runs on any machine, so not auto; give a count")
     return plan
 
 
