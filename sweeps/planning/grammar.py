@@ -15,6 +15,7 @@ from . import limits, mistakes
 NUMBER = r"[+-]?(?:\d+(?:_\d+)*(?:\.\d+|\.(?!\.))?|\.\d+)(?:e[+-]?\d{1,3})?"
 TERM = re.compile(rf"(?P<number>{NUMBER})?\s*(?P<per_queen>\*?\s*n)?")
 RANGE = re.compile(r"(?P<first>[^:]+?)(?<!\.)\.\.(?!\.)(?P<last>[^:]+)(?::\s*(?P<geometric>x)?(?P<step>.+))?")
+MIXED_KINDS = "mixes multiples of n with plain numbers; use one kind, as in 1n..4n:1n"
 BRACKETED = re.compile(r"\[(?P<items>.*)\]", re.DOTALL)
 LIST_ITEM = re.compile(r"""\s*(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<bare>[^,\[\]]*?))\s*(?:,|\Z)""")
 TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
@@ -117,13 +118,13 @@ def parse(given: Given, parameter: Parameter) -> list[Value | PerQueen]:
     """The distinct values, in the order given. Bounds are checked by `resolve`, once n is known."""
     values: dict[Value | PerQueen, None] = {}
     for item in items(given, parameter):
-        values |= dict.fromkeys(_parse_item(item, parameter, given.place))
+        values |= dict.fromkeys(parse_item(item, parameter, given.place))
         limits.refuse_past(limits.CONFIGURATIONS, len(values), "values", given.place)
     return list(values)
 
 
 def resolve(value: Value | PerQueen, n: int, parameter: Parameter, place: str) -> Value:
-    """The value at one board size, within its bounds. A fraction of n is rounded down to a whole number."""
+    """The value at one n, within its bounds. A fraction of n is rounded down to a whole number."""
     shown = as_text(value)
     if isinstance(value, PerQueen):
         value = math.floor(value.factor * n) if parameter.kind is int else float(value.factor * n)
@@ -148,7 +149,7 @@ def allowed(parameter: Parameter) -> str:
     return (", ".join(parameter.choices) or kinds[parameter.kind]) + (", or none" if parameter.optional else "")
 
 
-def _parse_item(item: str, parameter: Parameter, place: str) -> list[Value | PerQueen]:
+def parse_item(item: str, parameter: Parameter, place: str) -> list[Value | PerQueen]:
     word = spelling(item)
     if word == "none" and parameter.optional:
         return [None]
@@ -184,55 +185,108 @@ class Span(NamedTuple):
         return [number.to_integral_value() if self.whole else number for number in exact]
 
 
+class Interval(NamedTuple):
+    """Every number between two ends, both included. It can be sampled, but not listed."""
+
+    low: Decimal
+    high: Decimal
+    log: bool = False
+    per_queen: bool = False
+    whole: bool = False
+
+
+class Term(NamedTuple):
+    """One number, which may be a multiple of n."""
+
+    number: Decimal
+    per_queen: bool
+
+
+def parse_interval(item: str, parameter: Parameter, place: str) -> Interval | None:
+    """A range with no step, or with `:log`. None if the item is anything else."""
+    parts = RANGE.fullmatch(_normalised(item, parameter, place)) if parameter.kind in (int, float) else None
+    if not parts or (parts["step"] and not _is_log(parts)):
+        return None
+    low, high = _ends(parts, item, parameter, place)
+    if _is_log(parts) and low.number <= 0:
+        raise BadInput(f"{place}: {item!r} needs a start above 0, as in 0.01..10:log")
+    whole = parameter.kind is int and not low.per_queen
+    return Interval(low.number, high.number, _is_log(parts), low.per_queen, whole)
+
+
 def parse_span(item: str, parameter: Parameter, place: str) -> Span:
-    """One number or range."""
+    """One number, or a range whose values can be listed."""
 
     def refuse(why: str) -> BadInput:
         return BadInput(f"{place}: {item!r} {why}")
 
-    def term(text: str, factor: bool = False) -> tuple[Decimal, bool]:
-        parts = TERM.fullmatch(text.strip())
-        if not parts or not parts[0]:
-            raise refuse(
-                f"is not a number or a range such as 8..30, 8..30:2 or 8..64:x2; allowed: {allowed(parameter)}"
-            )
-        number, per_queen = Decimal(parts["number"] or 1), bool(parts["per_queen"])
-        if per_queen and (factor or parameter.name in ("n", "seeds")):
-            raise refuse(f"cannot be a multiple of n here; allowed: {allowed(parameter)}")
-        if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else limits.REAL_NUMBER):
-            raise refuse(f"is too large; allowed: {allowed(parameter)}, up to {limits.WHOLE_NUMBER:.0e}")
-        if number != number.to_integral_value():
-            number = Decimal(repr(without_noise(float(number))))
-        if parameter.kind is int and not (per_queen or factor) and number != number.to_integral_value():
-            raise refuse(f"is not whole; allowed: {allowed(parameter)}")
-        return number, per_queen
-
-    text = unicodedata.normalize("NFKC", item).casefold()
-    if dashed := re.fullmatch(r"([\d.]+n?)\s*[-–—]\s*([\d.]+n?)(:.*)?", text):
-        raise refuse(f"is ambiguous: a range takes two dots, as in {dashed[1]}..{dashed[2]}, not a dash")
-    if parameter.kind is int and (dotted := re.search(r"(?<!\d)[1-9]\d{0,2}(\.000)+(?![\den])", text)):
-        raise refuse(f"is ambiguous: write {dotted[0].replace('.', '')} with no thousands separator")
+    text = _normalised(item, parameter, place)
     parts = RANGE.fullmatch(text)
     if not parts:
-        number, per_queen = term(text)
+        number, per_queen = _term(text, item, parameter, place)
         return Span(number, per_queen=per_queen)
 
-    (first, per_queen), (last, last_per_queen) = term(parts["first"]), term(parts["last"])
+    (first, per_queen), (last, _) = _ends(parts, item, parameter, place)
+    ends = f"{parts['first'].strip()}..{parts['last'].strip()}"
+    or_sample = "" if parameter.name in ("n", "seeds") else ", or draw points from it with --sample 64"
+    if _is_log(parts):
+        raise refuse(f"is an interval: give it a factor, as in {ends}:x2{or_sample}")
     geometric = bool(parts["geometric"])
-    step, step_per_queen = term(parts["step"], geometric) if parts["step"] else (Decimal(1), per_queen)
-    if per_queen != last_per_queen or (not geometric and per_queen != step_per_queen):
-        raise refuse("mixes multiples of n with plain numbers; use one kind, as in 1n..4n:1n")
-    if last < first:
-        raise refuse("runs backwards; put the smaller end first")
+    step, step_per_queen = Decimal(1), per_queen
+    if parts["step"]:
+        step, step_per_queen = _term(parts["step"], item, parameter, place, factor=geometric)
     if geometric:
         if step <= 1 or first <= 0:
             raise refuse("needs a start above 0 and a factor above 1, as in 8..1024:x2")
         rounding_error = Decimal("1e-40")  # without it, an end that is exactly reached could be left out
         size = int((last / first).ln() / step.ln() + rounding_error) + 1
     else:
+        if per_queen != step_per_queen:
+            raise refuse(MIXED_KINDS)
         if step <= 0:
             raise refuse("needs a step above 0, as in 8..30:2")
         if not parts["step"] and (last - first) != (last - first).to_integral_value():
-            raise refuse("needs a step, as in 0.2..1.0:0.2")
+            fifth = f"{((last - first) / 5).normalize():f}{'n' if per_queen else ''}"
+            raise refuse(f"is an interval: it needs a step, as in {ends}:{fifth}{or_sample}")
         size = int((last - first) / step) + 1
     return Span(first, size, step, geometric, per_queen, whole=parameter.kind is int and not per_queen)
+
+
+def _normalised(item: str, parameter: Parameter, place: str) -> str:
+    text = unicodedata.normalize("NFKC", item).casefold()
+    mistakes.refuse_ambiguous_number(text, item, parameter, place)
+    return text
+
+
+def _is_log(parts: re.Match[str]) -> bool:
+    return not parts["geometric"] and (parts["step"] or "").strip() == "log"
+
+
+def _ends(parts: re.Match[str], item: str, parameter: Parameter, place: str) -> tuple[Term, Term]:
+    first, last = (_term(parts[end], item, parameter, place) for end in ("first", "last"))
+    if first.per_queen != last.per_queen:
+        raise BadInput(f"{place}: {item!r} {MIXED_KINDS}")
+    if last.number < first.number:
+        raise BadInput(f"{place}: {item!r} runs backwards; put the smaller end first")
+    return first, last
+
+
+def _term(text: str, item: str, parameter: Parameter, place: str, factor: bool = False) -> Term:
+    """`text` is a part of `item`. The `factor` of a geometric range need not be whole."""
+
+    def refuse(why: str, limit: str = "") -> BadInput:
+        return BadInput(f"{place}: {item!r} {why}; allowed: {allowed(parameter)}{limit}")
+
+    parts = TERM.fullmatch(text.strip())
+    if not parts or not parts[0]:
+        raise refuse("is not a number or a range such as 8..30, 8..30:2 or 8..64:x2")
+    number, per_queen = Decimal(parts["number"] or 1), bool(parts["per_queen"])
+    if per_queen and (factor or parameter.name in ("n", "seeds")):
+        raise refuse("cannot be a multiple of n here")
+    if abs(number) > (limits.WHOLE_NUMBER if parameter.kind is int else limits.REAL_NUMBER):
+        raise refuse("is too large", f", up to {limits.WHOLE_NUMBER:.0e}")
+    if number != number.to_integral_value():
+        number = Decimal(repr(without_noise(float(number))))
+    if parameter.kind is int and not (per_queen or factor) and number != number.to_integral_value():
+        raise refuse("is not whole")
+    return Term(number, per_queen)

@@ -75,6 +75,16 @@ def range_as_text(whole: range) -> str:
     return f"{min(whole[0], whole[-1])}..{max(whole[0], whole[-1])}:{abs(whole.step)}"
 
 
+def refuse_ambiguous_number(text: str, typed: str, parameter: Parameter, place: str) -> None:
+    """Refuse a dash in place of a range's dots, and a dot between thousands. `text` is what was `typed`, normalised."""
+    if dashed := re.fullmatch(r"([\d.]+n?)\s*[-–—]\s*([\d.]+n?)(:.*)?", text):
+        ours = f"{dashed[1]}..{dashed[2]}"
+        raise BadInput(f"{place}: {typed!r} is ambiguous: a range takes two dots, as in {ours}, not a dash")
+    if parameter.kind is int and (dotted := re.search(r"(?<!\d)[1-9]\d{0,2}(\.000)+(?![\den])", text)):
+        ours = dotted[0].replace(".", "")
+        raise BadInput(f"{place}: {typed!r} is ambiguous: write {ours} with no thousands separator")
+
+
 def refuse_ambiguous_commas(text: str, parameter: Parameter, place: str) -> None:
     """Commas separate values, but people also type them as decimal points and between thousands."""
     if parameter.kind not in (int, float):

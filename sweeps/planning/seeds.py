@@ -16,8 +16,6 @@ from . import grammar, limits, mistakes
 FIRST_SEEDS = 100
 """How many seeds `auto` begins with."""
 SEED = Parameter("seeds", int, FIRST_SEEDS, low=0)
-Interval = tuple[int, int]
-"""A first seed, and one past the last."""
 
 
 class Seeds:
@@ -40,7 +38,8 @@ class Seeds:
         return cls.between(starts, starts + 1)
 
     @classmethod
-    def spanning(cls, intervals: list[Interval]) -> Self:
+    def spanning(cls, intervals: list[tuple[int, int]]) -> Self:
+        """Each interval is a first seed, and one past the last."""
         return cls.between(*np.array(intervals, np.int64).T)
 
     def __len__(self) -> int:
