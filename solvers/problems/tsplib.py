@@ -17,7 +17,7 @@ MAX_MATRIX_CITIES = 3_000
 MAX_NUMBER = 1e10
 """The largest coordinate or distance. Up to here a float holds the length of any tour exactly."""
 
-_KEYWORD = re.compile(r"([A-Za-z]\w*) ?:? ?(.*)")
+_KEYWORD = re.compile(r"([A-Za-z]\w{2,}) ?:? ?(.*)")
 _SECTIONS = ("NODE_COORD_SECTION", "EDGE_WEIGHT_SECTION", "DISPLAY_DATA_SECTION")
 
 # Each format's cells in the order that the file lists them. The matrix is symmetric, so one triangle by columns is the
