@@ -1,10 +1,14 @@
 from .data.study import Study as Study
 from .figures.comparison import plot_pairwise as plot_pairwise
 from .figures.comparison import plot_ranking as plot_ranking
+from .figures.overall import plot_overall as plot_overall
+from .figures.overall import plot_targets as plot_targets
 from .figures.parameters import plot_heatmap as plot_heatmap
 from .figures.parameters import plot_parameter as plot_parameter
 from .figures.progress import plot_convergence as plot_convergence
+from .figures.progress import plot_ladder as plot_ladder
 from .figures.progress import plot_run_lengths as plot_run_lengths
+from .figures.scaling import plot_cost as plot_cost
 from .figures.scaling import plot_ert as plot_ert
 from .figures.scaling import plot_success as plot_success
 from .figures.spread import plot_spread as plot_spread
@@ -14,6 +18,9 @@ from .statistics.curves import solved_within as solved_within
 from .statistics.effects import parameter_effects as parameter_effects
 from .statistics.effects import parameter_values as parameter_values
 from .statistics.growth import fit_growth as fit_growth
+from .statistics.ladder import effort_to_reach as effort_to_reach
+from .statistics.ladder import targets_reached as targets_reached
+from .statistics.overall import rank_overall as rank_overall
 from .statistics.ranking import best_settings as best_settings
 from .statistics.ranking import cutoff_upsets as cutoff_upsets
 from .statistics.ranking import pairwise as pairwise

@@ -1,7 +1,8 @@
 """Numbers, values and budgets as a reader sees them."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any
 
 from . import escape
 
@@ -13,7 +14,7 @@ Format = Callable[[float], str]
 
 def _scaled(value: float, steps: Iterable[tuple[float, str]]) -> str:
     if not math.isfinite(value):
-        return NOT_REACHED if math.isnan(value) else "∞"
+        return NOT_REACHED if math.isnan(value) else "∞" if value > 0 else "-∞"
     rounded = float(f"{value:.3g}")
     *larger, smallest = steps
     size, suffix = next((step for step in larger if abs(rounded) >= step[0]), smallest)
@@ -43,8 +44,19 @@ def factor(value: float) -> str:
     return f"{value:.{min(9, 1 - math.floor(math.log10(abs(value - 1))))}f}"
 
 
+def cost(value: float) -> str:
+    """Costs that matter may differ in the fourth digit, as 7,542 and 7,598 do."""
+    if not math.isfinite(value) or abs(value) >= 1e12:
+        return number(value)
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.4g}"
+
+
 def format_of(unit: str) -> Format:
-    return duration if unit == "seconds" else number
+    return {"seconds": duration, "cost": cost}.get(unit, number)
+
+
+def unit_name(unit: str) -> str:
+    return "time" if unit == "seconds" else unit
 
 
 def effort(value: float, unit: str) -> str:
@@ -91,6 +103,22 @@ def value(setting: object) -> str:
     if setting is None or isinstance(setting, bool):
         return str(setting).lower()
     return str(setting).removesuffix(".0") if isinstance(setting, float) else escape.terminal(setting)
+
+
+def distinct_values(settings: Collection[Any]) -> dict[Any, str]:
+    """Each as `value` shows it, but real numbers with three significant digits, or as many as tell them apart."""
+    for digits in range(3, 18):
+        texts = {each: _rounded(each, digits) if isinstance(each, float) else value(each) for each in settings}
+        if len(set(texts.values())) == len(texts):
+            return texts
+    return {each: value(each) for each in settings}
+
+
+def _rounded(setting: float, digits: int) -> str:
+    """What matters in a factor such as 0.9995 is its distance from 1, so its leading nines are not counted."""
+    if 0.9 < setting < 1:
+        digits += math.floor(-math.log10(1 - setting))
+    return value(float(f"{setting:.{digits}g}"))
 
 
 def budget(settings: Mapping[str, object]) -> str:

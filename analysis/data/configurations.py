@@ -20,6 +20,13 @@ class ConfigurationInfo(NamedTuple):
     params: Mapping[str, Any]
     traits: Mapping[str, Any] = {}
     """As docs/stored-format.md defines them. A frame from another tool has none."""
+    problem: str = "queens"
+    problem_version: str = ""
+    problem_params: Mapping[str, Any] = {}
+
+    @property
+    def target(self) -> float | None:
+        return self.traits.get("target", 0)
 
     @property
     def counts(self) -> str:
@@ -44,11 +51,21 @@ class ConfigurationInfo(NamedTuple):
 
 def read_configurations(rows: pd.DataFrame) -> list[ConfigurationInfo]:
     """From one run of each."""
-    traits = rows["traits"].tolist() if "traits" in rows else [None] * len(rows)
-    columns = (rows[name].tolist() for name in DESCRIBING_COLUMNS)
+    optional = {"traits": "{}", "problem": "queens", "problem_version": "", "problem_params": "{}"}
+    rows = rows.reindex(columns=[*DESCRIBING_COLUMNS, *optional]).astype(object).fillna(optional)
     return [
-        ConfigurationInfo(str(config), str(solver), str(version), int(n), _read_params(params), _read_traits(text))
-        for config, solver, version, n, params, text in zip(*columns, traits, strict=True)
+        ConfigurationInfo(
+            str(row["config"]),
+            str(row["solver"]),
+            str(row["version"]),
+            int(row["n"]),
+            _read_params(row["params"]),
+            json.loads(row["traits"]),
+            str(row["problem"]),
+            str(row["problem_version"]),
+            _read_params(row["problem_params"]),
+        )
+        for row in rows.to_dict("records")
     ]
 
 
@@ -56,7 +73,3 @@ def _read_params(text: str) -> dict[str, Any]:
     """A list or a table is kept as text, so that every value can be a key."""
     params = json.loads(text)
     return {key: json.dumps(value) if isinstance(value, list | dict) else value for key, value in params.items()}
-
-
-def _read_traits(text: object) -> dict[str, Any]:
-    return json.loads(text) if isinstance(text, str) else {}

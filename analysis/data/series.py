@@ -1,12 +1,17 @@
-"""Follow one setting of a solver across sizes, and name it by what sets it apart."""
+"""Follow one setting of a solver on one setting of a problem across sizes, and name each by what sets it apart."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .. import display, escape
 from .configurations import ConfigurationInfo
+
+DEFAULT = "default"
+"""Stands for a value that was left to follow the problem."""
+
+Settings = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True)
@@ -20,19 +25,21 @@ class Multiple:
 
 
 class Series(NamedTuple):
-    """One setting of one version of a solver, and its configurations in order of n."""
+    """One setting of one version of a solver, on one setting of a problem, and its configurations in order of n."""
 
     solver: str
     name: str
-    """The solver, with its version where several are present."""
+    """The block's label, or else the solver, with its version where several are present."""
     settings: Mapping[str, Any]
     setting: str
-    """Those of the settings that differ within this version of the solver, as text."""
+    """Those of the settings that differ under this name, as text."""
+    problem_label: str
+    """The problem, with those of its parameters that differ. With an n, it names an instance."""
     members: tuple[ConfigurationInfo, ...]
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.setting})" if self.setting else self.name
+        return _labelled(self.name, self.setting)
 
 
 def value_order(value: object) -> tuple[int, float, str]:
@@ -46,28 +53,110 @@ def value_order(value: object) -> tuple[int, float, str]:
 
 def find_series(configurations: Sequence[ConfigurationInfo]) -> list[Series]:
     """A configuration that was asked for both as `population=32` and as `4n` belongs to two series."""
-    families = defaultdict(list)
-    for configuration in sorted(configurations, key=lambda each: (each.solver, each.version, each.n, each.config)):
-        families[configuration.solver, configuration.version].append(configuration)
-    versions = Counter(solver for solver, _ in families)
-
+    ordered = sorted(configurations, key=lambda each: (each.problem, each.solver, each.version, each.n, each.config))
+    problem_labels, problem_order = _problem_labels(ordered)
     series = []
-    for (solver, version), family in families.items():
-        name = escape.terminal(solver if versions[solver] == 1 else f"{solver} v{version}")
-        keys = sorted({key for each in family for key in each.params}, key=lambda key: (key in display.BUDGETS, key))
+    for name, family in _families(ordered, _solver_identity).items():
+        fixed_defaults = _fixed_defaults(family)
+        asked = {each.config: _solver_settings(each, fixed_defaults) for each in family}
+        texts = _differences({settings for ways in asked.values() for settings in ways})
         members = defaultdict(list)
         for each in family:
-            for values in dict.fromkeys(_as_asked(each, keys)):
-                members[values].append(each)
-        differing = [key for place, key in enumerate(keys) if len({values[place] for values in members}) > 1]
-        for values in sorted(members, key=lambda values: [value_order(value) for value in values]):
-            settings = dict(zip(keys, values, strict=True))
-            setting = ", ".join(f"{escape.terminal(key)}={display.value(settings[key])}" for key in differing)
-            series.append(Series(solver, name, settings, setting, tuple(members[values])))
-    return series
+            for problem_label in problem_labels[each.config]:
+                for settings in asked[each.config]:
+                    members[settings, problem_label].append(each)
+        for settings, problem_label in sorted(members, key=lambda key: _settings_order(key[0])):
+            found = tuple(members[settings, problem_label])
+            series.append(Series(found[0].solver, name, dict(settings), texts[settings], problem_label, found))
+    return sorted(series, key=lambda each: (problem_order[each.problem_label], each.solver, each.name))
 
 
-def _as_asked(configuration: ConfigurationInfo, keys: Sequence[str]) -> Iterator[tuple[Any, ...]]:
-    """The values of `keys`, once for each way in which the configuration was asked for."""
-    for factors in configuration.traits.get("multiples") or [{}]:
-        yield tuple(Multiple(float(factors[key])) if key in factors else configuration.params.get(key) for key in keys)
+def _labelled(name: str, setting: str) -> str:
+    return f"{name} ({setting})" if setting else name
+
+
+def _settings_order(settings: Settings) -> list[tuple[int, float, str]]:
+    return [value_order(value) for _, value in settings]
+
+
+def _solver_identity(each: ConfigurationInfo) -> tuple[str, str]:
+    label = each.traits.get("label")
+    return (label, f"{each.solver} v{each.version}") if label else (each.solver, f"v{each.version}")
+
+
+def _families(
+    configurations: Iterable[ConfigurationInfo], identity: Callable[[ConfigurationInfo], tuple[str, str]]
+) -> dict[str, list[ConfigurationInfo]]:
+    """By name. `identity` gives a name, and what to add to it if two families would otherwise share it."""
+    families = defaultdict(list)
+    for each in configurations:
+        families[identity(each)].append(each)
+    uses = Counter(name for name, _ in families)
+    return {
+        escape.terminal(name if uses[name] == 1 else f"{name} {detail}"): family
+        for (name, detail), family in families.items()
+    }
+
+
+def _ways_asked(each: ConfigurationInfo) -> list[Mapping[str, Any]]:
+    return each.traits.get("multiples") or [{}]
+
+
+def _fixed_defaults(family: Sequence[ConfigurationInfo]) -> set[str]:
+    """The parameters whose default follows the problem, but comes to one value throughout, which can then be shown."""
+    values = defaultdict(set)
+    for each in family:
+        for key in {key for factors in _ways_asked(each) for key, factor in factors.items() if factor == DEFAULT}:
+            values[key].add(each.params.get(key))
+    return {key for key, found in values.items() if len(found) == 1}
+
+
+def _solver_settings(each: ConfigurationInfo, fixed_defaults: set[str]) -> list[Settings]:
+    def as_asked(key: str, factor: float | str | None) -> Any:
+        if factor == DEFAULT and key not in fixed_defaults:
+            return DEFAULT
+        return Multiple(float(factor)) if isinstance(factor, int | float) else each.params[key]
+
+    keys = sorted(each.params, key=lambda key: (key in display.BUDGETS, key))
+    ways = (tuple((key, as_asked(key, factors.get(key))) for key in keys) for factors in _ways_asked(each))
+    return list(dict.fromkeys(ways))
+
+
+def _problem_settings(each: ConfigurationInfo) -> list[Settings]:
+    def as_asked(key: str, factor: float | str | None) -> Any:
+        return Multiple(float(factor)) if isinstance(factor, int | float) else each.problem_params[key]
+
+    keys = sorted(each.problem_params)
+    ways = (tuple((key, as_asked(key, factors.get(f"problem.{key}"))) for key in keys) for factors in _ways_asked(each))
+    return list(dict.fromkeys(ways))
+
+
+def _problem_labels(configurations: Sequence[ConfigurationInfo]) -> tuple[dict[str, list[str]], dict[str, int]]:
+    """Each configuration's labels of its problem, and each label's place in order."""
+    labels, order = {}, {}
+    for name, family in _families(configurations, _problem_identity).items():
+        asked = {each.config: _problem_settings(each) for each in family}
+        texts = _differences({settings for ways in asked.values() for settings in ways})
+        labels |= {config: [_labelled(name, texts[settings]) for settings in ways] for config, ways in asked.items()}
+        for settings in sorted(texts, key=_settings_order):
+            order[_labelled(name, texts[settings])] = len(order)
+    return labels, order
+
+
+def _problem_identity(each: ConfigurationInfo) -> tuple[str, str]:
+    if file_name := each.traits.get("instance_name"):
+        return f"{each.problem} {file_name}", str(each.problem_params.get("file"))[:8]
+    return each.problem, f"v{each.problem_version}"
+
+
+def _differences(all_settings: set[Settings]) -> dict[Settings, str]:
+    """For each, as text, the values in which some of them differ."""
+    values = defaultdict(set)
+    for settings in all_settings:
+        for key, value in settings:
+            values[key].add(value)
+    shown = {key: display.distinct_values(found) for key, found in values.items() if len(found) > 1}
+    return {
+        settings: ", ".join(f"{escape.terminal(key)}={shown[key][value]}" for key, value in settings if key in shown)
+        for settings in all_settings
+    }

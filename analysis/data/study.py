@@ -2,10 +2,10 @@
 
 import inspect
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec
+from copy import copy
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,12 @@ from .groups import edges_of, reduce_groups, sum_groups
 from .samples import Sample, Samples
 from .series import Series, find_series
 from .timing import Timing, encode, time_runs
+from .traces import TracedRuns
 
 UNITS = ("iterations", "evaluations", "seconds")
 STATUSES = ("solved", "stuck", "capped", "timeout", "failed")
 SOLVED, STUCK, CAPPED, TIMEOUT, FAILED = range(len(STATUSES))
-IDENTITY = ("config", "solver", "label", "n")
+IDENTITY = ("config", "problem", "problem_label", "solver", "label", "n")
 RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
 COLUMNS = (*DESCRIBING_COLUMNS, *RUN_COLUMNS[1:])
 
@@ -27,6 +28,9 @@ TIME_DRIFT = math.log(1.15) / math.sqrt(2)
 """The same work takes up to 15% more processor time on a busy machine. Two drifts in quadrature make up that gap."""
 ONE_TIMING_DRIFT = math.log(1.5)
 """For a deterministic solver, whose time is measured just once."""
+
+Options = ParamSpec("Options")
+Found = TypeVar("Found")
 
 
 def waiting_rows(runs: pd.DataFrame) -> np.ndarray:
@@ -42,22 +46,41 @@ def status_codes(runs: pd.DataFrame) -> np.ndarray:
     return status
 
 
+def _shared(method: Callable[Concatenate["Study", Options], Found]) -> Callable[Concatenate["Study", Options], Found]:
+    """Keep the result in the study's memory."""
+
+    @wraps(method)
+    def remembered(study: "Study", *args: Options.args, **options: Options.kwargs) -> Found:
+        if (key := (method, *args, *options.items())) not in study.memory:
+            study.memory[key] = method(study, *args, **options)
+        return study.memory[key]
+
+    return remembered
+
+
 class Study:
     """Runs, grouped. Every function that takes `runs` also takes a Study, and then shares the grouping.
 
     A configuration's *index* is its place in `configurations`, and its row in the summary. With the configurations
-    `described`, the frame needs only RUN_COLUMNS, which saves memory.
+    `described`, the frame needs only RUN_COLUMNS, which saves memory. `traces`, or a function that reads them when
+    they are first needed, let best costs be compared across different budgets.
     """
 
-    def __init__(self, runs: pd.DataFrame, described: Iterable[ConfigurationInfo] | None = None) -> None:
+    def __init__(
+        self,
+        runs: pd.DataFrame,
+        described: Iterable[ConfigurationInfo] | None = None,
+        traces: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
+    ) -> None:
         needed = COLUMNS if described is None else RUN_COLUMNS
         if runs.empty:
             runs = runs.reindex(columns=runs.columns.union(needed, sort=False))
         if absent := [column for column in needed if column not in runs]:
             raise ValueError(f"the runs lack the columns {', '.join(absent)}")
         self.runs = runs
+        self._traces = traces
         self.memory: dict[Any, Any] = {}
-        """What has been computed from the runs so far."""
+        """What has been computed so far. A study shares it with those that `only` makes."""
 
         codes, names = encode(runs["config"])
         first_rows = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())
@@ -84,10 +107,31 @@ class Study:
         """Where each configuration's runs begin in `seed`, `status` and any other column that is `in_order`."""
         self.seed = self.in_order(runs["seed"].to_numpy())
         self.status = self.in_order(status_codes(runs))
+        self.active: list[int] = np.flatnonzero(np.diff(self.edges)).tolist()
+        """The configurations that have a run that counts."""
 
     @staticmethod
-    def of(runs: "Runs") -> "Study":
-        return runs if isinstance(runs, Study) else Study(runs)
+    def of(runs: "Runs", traces: pd.DataFrame | None = None) -> "Study":
+        if not isinstance(runs, Study):
+            return Study(runs, traces=traces)
+        if traces is None or runs._traces is traces:
+            return runs
+        study = copy(runs)
+        study._traces, study.memory = traces, {}
+        return study
+
+    def only(self, *problem_labels: str) -> "Study":
+        """The study of some of its `problem_labels`. Indices stay as they are."""
+        if unknown := set(problem_labels) - set(self.problem_labels):
+            raise ValueError(f"the runs have no problem {unknown.pop()!r}; they have {', '.join(self.problem_labels)}")
+        study = copy(self)
+        study.series = [series for series in self.series if series.problem_label in problem_labels]
+        study.active = [index for index in self.active if self.homes[index].problem_label in problem_labels]
+        return study
+
+    def require_one_problem(self) -> None:
+        if len(labels := self.problem_labels) > 1:
+            raise ValueError(f"this shows one problem at a time; choose one, as in Study(runs).only({labels[0]!r})")
 
     def _counted_rows(self, indices: np.ndarray, seeds: np.ndarray, waits: np.ndarray) -> np.ndarray:
         """The rows that statistics use, by configuration and then by seed. Copies of one run count once."""
@@ -107,34 +151,62 @@ class Study:
         """A column of the frame, for the runs that count, by configuration and then by seed."""
         return column[self._rows]
 
+    def rows_of(self, index: int) -> slice:
+        return slice(self.edges[index], self.edges[index + 1])
+
+    @_shared
     def count(self, status: int) -> np.ndarray:
         return sum_groups(self.status == status, self.edges)
 
-    @cached_property
+    @property
+    @_shared
+    def best_costs(self) -> np.ndarray:
+        """A run that failed, or costed nothing, is charged the worst cost of its configuration's other runs."""
+        if "best_cost" not in self.runs:
+            return np.full(len(self.seed), np.nan)
+        costs = self.in_order(self.runs["best_cost"].to_numpy(float, na_value=np.nan))
+        if "problem_params" not in self.runs:  # as format 1 has it
+            costs[costs == -1] = np.nan
+        worst = reduce_groups(np.fmax, costs, self.edges, np.nan)
+        return np.where(np.isnan(costs), np.repeat(worst, np.diff(self.edges)), costs)
+
+    @_shared
+    def _trace_points(self) -> dict[Any, pd.DataFrame]:
+        traces = self._traces() if callable(self._traces) else self._traces
+        return {} if traces is None else dict(iter(traces.groupby("config", observed=True)))
+
+    @_shared
+    def traced(self, index: int) -> TracedRuns:
+        points = self._trace_points().get(self.configurations[index].config)
+        return TracedRuns([]) if points is None else TracedRuns.of(points, self.seed[self.rows_of(index)])
+
+    @property
+    @_shared
     def timing(self) -> Timing:
         return time_runs(self.runs, self.in_order, self.edges, self.status == FAILED)
 
-    @cached_property
+    @property
+    @_shared
     def _efforts(self) -> dict[str, np.ndarray]:
         counts = {unit: self.in_order(self.runs[unit].to_numpy()).astype(float) for unit in UNITS[:2]}
         return counts | {"seconds": self.timing.seconds}
 
-    @cached_property
+    @property
+    @_shared
     def exact(self) -> np.ndarray:
         """Which configurations are declared deterministic, so that their one run tells all."""
         declared = np.array([each.seeding == "deterministic" for each in self.configurations], bool)
         return declared & (self.count(TIMEOUT) + self.count(FAILED) == 0)
 
+    @_shared
     def samples(self, unit: str) -> Samples:
         """Every configuration's efforts in one unit."""
         if unit not in UNITS:
             raise ValueError(f"there is no unit {unit!r}; choose from {', '.join(UNITS)}")
-        if (Samples, unit) not in self.memory:
-            cut_short = (self.status == CAPPED) | (self.status == TIMEOUT)
-            drift = np.where(self.exact, ONE_TIMING_DRIFT, TIME_DRIFT) * (unit == "seconds")
-            runs = self.seed, self._efforts[unit], self.status == SOLVED, cut_short
-            self.memory[Samples, unit] = Samples(Sample(*runs, self._bounds(unit), self.exact, drift), self.edges)
-        return self.memory[Samples, unit]
+        cut_short = (self.status == CAPPED) | (self.status == TIMEOUT)
+        drift = np.where(self.exact, ONE_TIMING_DRIFT, TIME_DRIFT) if unit == "seconds" else np.zeros(len(self.exact))
+        runs = self.seed, self._efforts[unit], self.status == SOLVED, cut_short
+        return Samples(Sample(*runs, self._bounds(unit), self.exact, drift), self.edges)
 
     @np.errstate(all="ignore")
     def _bounds(self, unit: str) -> np.ndarray:
@@ -151,12 +223,15 @@ class Study:
             bounds = np.where(spent[unit] > 0, np.fmin(bounds, limit * spent[unit] / spent[other]), bounds)
         return np.maximum(bounds, reduce_groups(np.maximum, self._efforts[unit], self.edges, 0.0))
 
-    @cached_property
-    def active(self) -> list[int]:
-        """The configurations that have a run that counts."""
-        return np.flatnonzero(np.diff(self.edges)).tolist()
+    @property
+    def problem_labels(self) -> list[str]:
+        return list(dict.fromkeys(self.homes[index].problem_label for index in self.active))
 
-    @cached_property
+    @property
+    def problems(self) -> list[str]:
+        return list(dict.fromkeys(self.configurations[index].problem for index in self.active))
+
+    @property
     def sizes(self) -> list[int]:
         return sorted({self.configurations[index].n for index in self.active})
 
@@ -172,41 +247,13 @@ class Study:
         except KeyError as error:
             raise ValueError(f"the runs have no configuration {error}") from None
 
-    def is_ranked(self, index: int, unit: str) -> bool:
-        """Not if its runs are copies of one by mistake, and not in evaluations that leave out its search."""
-        configuration = self.configurations[index]
-        return configuration.seeding != "fixed" and not (unit == "evaluations" and configuration.counts == "nothing")
-
-    def kind_counted(self, index: int) -> str:
-        """Equal for configurations whose evaluations are the same thing. A solver's own count is like no other's."""
-        counts = self.configurations[index].counts
-        return f"{counts} {self.homes[index].name}" if counts in ("own", "nothing") else counts
-
-    def rivals(self, unit: str, *, within_solver: bool = False, like_counts: bool = False) -> list[list[int]]:
-        """The sets of configurations that may be compared in a unit.
-
-        They have one n. In seconds they have one machine and release too, and in iterations one version of one solver.
-        """
-        self.samples(unit)
-        groups = defaultdict(list)
-        for index in self.active:
-            if self.is_ranked(index, unit):
-                name = self.homes[index].name if within_solver or unit == "iterations" else ""
-                source = self.timing.sources[index] if unit == "seconds" else ()
-                kind = self.kind_counted(index) if like_counts and unit == "evaluations" else ""
-                groups[name, self.configurations[index].n, source, kind].append(index)
-        return [groups[key] for key in sorted(groups)]
-
-    def require_comparable(self, unit: str) -> None:
-        self.samples(unit)
-        if unit == "iterations" and len({series.solver for series in self.series}) > 1:
-            raise ValueError("an iteration differs from solver to solver; compare them in evaluations or seconds")
-
     def describe(self, indices: Iterable[int]) -> dict[str, Any]:
         """The columns that say which configuration a row is about."""
         chosen = [(self.configurations[index], self.homes[index]) for index in indices]
         return {
             "config": [each.config for each, _ in chosen],
+            "problem": [each.problem for each, _ in chosen],
+            "problem_label": [series.problem_label for _, series in chosen],
             "solver": [each.solver for each, _ in chosen],
             "label": [series.label for _, series in chosen],
             "n": np.array([each.n for each, _ in chosen], np.int64),
@@ -214,7 +261,6 @@ class Study:
 
 
 Runs = pd.DataFrame | Study
-Options = ParamSpec("Options")
 
 
 def gather(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
@@ -234,7 +280,7 @@ def statistic(
         study = Study.of(runs)
         call = signature.bind(study, *args, **options)
         call.apply_defaults()
-        key = (compute, *list(call.arguments.values())[1:])
+        key = (compute, tuple(study.problem_labels), *list(call.arguments.values())[1:])
         if key not in study.memory:
             study.memory[key] = compute(study, *args, **options)
         return study.memory[key].copy(deep=False)

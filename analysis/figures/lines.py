@@ -15,6 +15,7 @@ from .. import display
 from ..data.series import Series
 from ..data.study import Study
 from ..statistics.focus import featured
+from ..statistics.quality import COST
 from .style import Look, breadth, fit, looks, solver_colours
 
 Side = Literal["x", "y"]
@@ -44,10 +45,6 @@ def shown_series(study: Study) -> list[tuple[Series, str, Look]]:
     one_solver = len({each.name for each in series}) == 1
     labels = [(one_solver and each.setting) or each.label for each in series]
     return list(zip(series, labels, looks(series, colours_of(study)), strict=True))
-
-
-def unit_name(unit: str) -> str:
-    return "time" if unit == "seconds" else unit
 
 
 def log_ticks(low: float, high: float, most: int = 7) -> np.ndarray:
@@ -84,6 +81,29 @@ def scale(
     axis.set_major_formatter(lambda value, _: show(value))
 
 
+def cost_name(study: Study) -> str:
+    name = study.configurations[study.active[0]].traits.get("cost_name")
+    return f"cost ({fit(name, 24, 1)})" if name else "cost"
+
+
+def measure_name(unit: str) -> str:
+    return "mean best cost" if unit == COST else f"ERT ({display.unit_name(unit)})"
+
+
+def cost_axis(ax: Axes, side: Side, values: Any) -> None:
+    """Costs may be negative, or far from 0. The axis is logarithmic only for positive ones that span a wide range."""
+    values = np.asarray(values, float)
+    values = values[np.isfinite(values)]
+    if not len(values) or (values.min() >= 0 and values.max() > 5 * values.min()):
+        scale(ax, side, values, display.number, log_range=5)
+        return
+    margin = np.ptp(values) * 0.06 or abs(values[0]) * 0.05 or 1
+    ax.set(**{f"{side}scale": "linear", f"{side}lim": (values.min() - margin, values.max() + margin)})
+    axis = ax.xaxis if side == "x" else ax.yaxis
+    axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(lambda value, _: f"{value:,.9g}")
+
+
 def value_axis(ax: Axes, values: Sequence[float], show: display.Format, most: int = 8) -> None:
     """An x axis with ticks at the swept values, or as many of them as have room."""
     swept = np.unique(values)
@@ -114,7 +134,7 @@ def extent(curves: Sequence[Curve]) -> np.ndarray:
     for curve in curves:
         known = np.isfinite(curve.y)
         y, low, high = curve.y[known], curve.low[known], curve.high[known]
-        parts += [np.maximum(low, y / 2), np.minimum(high, y * 2), curve.low[np.isinf(curve.y)] * 1.2]
+        parts += [np.maximum(low, y - abs(y) / 2), np.minimum(high, y + abs(y)), curve.low[np.isinf(curve.y)] * 1.2]
     return np.concatenate(parts)
 
 

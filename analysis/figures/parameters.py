@@ -1,12 +1,13 @@
 """Expected running time against a solver's parameters."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.patches import Rectangle
 
 from .. import display
@@ -14,8 +15,21 @@ from ..data.series import value_order
 from ..data.study import Runs, Study
 from ..statistics.compare import LEADER, UNCLEAR
 from ..statistics.effects import compare_values, grids, parameter_values
-from ..statistics.focus import spread_out, tuning_sizes
-from .lines import Curve, add_legend, colours_of, draw_curves, extent, log_ticks, scale, unit_name, value_axis
+from ..statistics.focus import spread_out, tuning_sizes, tuning_unit
+from ..statistics.quality import COST
+from ..statistics.ranking import measure
+from .lines import (
+    Curve,
+    add_legend,
+    colours_of,
+    cost_axis,
+    draw_curves,
+    extent,
+    log_ticks,
+    measure_name,
+    scale,
+    value_axis,
+)
 from .style import INK, MARKERS, RULE, Look, axes, fit, shade
 
 MOST_SIZES = 4
@@ -31,7 +45,7 @@ def _only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
 
 def shown_sizes(table: pd.DataFrame) -> list[int]:
     """A few of the sizes in rows of `parameter_values`, of those with a success if there are any."""
-    solved = table.loc[table["success_rate"] > 0]
+    solved = table.loc[(table["success_rate"] > 0) | (table["unit"] == COST)]
     return spread_out((table if solved.empty else solved)["n"], MOST_SIZES)
 
 
@@ -51,7 +65,7 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
     for (n, look), offset in zip(sizes.items(), offsets, strict=True):
         found = rows.loc[rows["n"] == n]
         x = found["value"] if numeric else [values.index(value) + offset for value in found["value"]]
-        curves.append(Curve.of(f"n = {n:,}", look, x, found, "ert"))
+        curves.append(Curve.of(f"n = {n:,}", look, x, found, measure(rows["unit"].iloc[0])))
     draw_curves(ax, curves, joined=numeric)
     if numeric:
         value_axis(ax, values, lambda value: f"{value:g}" if value < 10_000 else display.number(value), most=6)
@@ -64,46 +78,73 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
         )
         ax.set_xlim(-0.5, len(values) - 0.5)
         ax.grid(False, axis="x")
-    ax.set(xlabel=fit(rows["parameter"].iloc[0], 26, 2), ylabel=f"ERT ({unit_name(rows['unit'].iloc[0])})")
+    ax.set(xlabel=fit(rows["parameter"].iloc[0], 26, 2), ylabel=measure_name(rows["unit"].iloc[0]))
     return curves
+
+
+def scale_measure(ax: Axes, curves: Sequence[Curve], unit: str) -> None:
+    if unit == COST:
+        cost_axis(ax, "y", extent(curves))
+    else:
+        scale(ax, "y", extent(curves), log_range=4)
 
 
 def plot_parameter(
     runs: Runs, parameter: str, *, solver: str | None = None, ax: Axes | None = None, legend: bool = True
 ) -> Axes:
-    """ERT in evaluations against one parameter, over all settings of the others, for up to four sizes."""
+    """ERT in evaluations against one parameter, over all settings of the others, for up to four sizes.
+
+    Where few of the solver's runs solve, it shows the mean best cost.
+    """
     ax, study = axes(ax), Study.of(runs)
-    table = parameter_values(study)
-    table = table.loc[table["parameter"] == parameter]
-    rows = table.loc[table["label"] == _only_solver(table["label"].tolist(), solver, repr(parameter))]
+    study.require_one_problem()
+    name = _only_solver(
+        [grid.name for grid in grids(study, "evaluations") if parameter in grid.swept], solver, repr(parameter)
+    )
+    table = parameter_values(study, unit := tuning_unit(study, name))
+    rows = table.loc[(table["label"] == name) & (table["parameter"] == parameter)]
     curves = draw_parameter(ax, rows, size_looks(shown_sizes(rows), colours_of(study)[rows["solver"].iloc[0]]))
-    scale(ax, "y", extent(curves))
+    scale_measure(ax, curves, unit)
     if legend:
         add_legend(ax, [(curve.label, curve.look) for curve in curves])
     return ax
 
 
 def crossed_values(study: Study, x: str, y: str, solver: str | None, n: int | None) -> pd.DataFrame:
+    study.require_one_problem()
     found = [grid for grid in grids(study, "evaluations") if x != y and {x, y} <= set(grid.swept)]
     name = _only_solver([grid.name for grid in found], solver, f"{x!r} and {y!r}")
     sizes = {grid.n: grid for grid in found if grid.name == name}
     n = tuning_sizes(study).get(name, max(sizes)) if n is None else n
     if n not in sizes:
         raise ValueError(f"{name} has these parameters swept at n = {display.listing(sizes)}, not at {n}")
-    return compare_values(study, sizes[n], [x, y], "evaluations")
+    return compare_values(study, sizes[n], [x, y], tuning_unit(study, name))
+
+
+def has_estimates(table: pd.DataFrame) -> bool:
+    return not table.empty and bool(np.isfinite(table[measure(table["unit"].iloc[0])]).any())
+
+
+def _colour_scale(values: np.ndarray, unit: str) -> tuple[Normalize, dict[str, Any]]:
+    """How values become colours, and the options of the colour bar."""
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    bar = {"label": measure_name(unit), "aspect": 24, "format": lambda value, _: display.format_of(unit)(value)}
+    if unit == COST:
+        return Normalize(low, high), bar
+    ticks = log_ticks(low, high, 6) if high / low > 3 else np.geomspace(low, max(high, low * 1.5), 4)
+    return LogNorm(low, max(high, low * 1.5)), bar | {"ticks": ticks}
 
 
 def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
     columns, rows = (sorted({pair[side] for pair in table["value"]}, key=value_order) for side in (0, 1))
     cells = [(len(rows) - 1 - rows.index(second), columns.index(first)) for first, second in table["value"]]
-    erts = np.full((len(rows), len(columns)), np.nan)
-    erts[tuple(zip(*cells, strict=True))] = table["ert"].replace([np.inf, 0], np.nan)
-    low, high = float(np.nanmin(erts)), float(np.nanmax(erts))
-    norm = LogNorm(low, max(high, low * 1.5))
-    bar = {"label": "ERT (evaluations)", "aspect": 24, "format": lambda value, _: display.number(value)}
-    bar["ticks"] = log_ticks(low, high, 6) if high / low > 3 else np.geomspace(low, max(high, low * 1.5), 4)
+    values_at = np.full((len(rows), len(columns)), np.nan)
+    unit = table["unit"].iloc[0]
+    name, undrawable = measure(unit), [np.inf] if unit == COST else [np.inf, 0]
+    values_at[tuple(zip(*cells, strict=True))] = table[name].replace(undrawable, np.nan)
+    norm, bar = _colour_scale(values_at, unit)
     sns.heatmap(
-        erts, norm=norm, cmap="crest", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
+        values_at, norm=norm, cmap="crest", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
     )
     ax.figure.axes[-1].minorticks_off()
     ax.set_facecolor(RULE)
@@ -111,8 +152,8 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 
     for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
         if max(len(rows), len(columns)) <= MOST_ANNOTATED:
-            colour = "white" if erts[row, column] > 0 and norm(erts[row, column]) > 0.33 else INK
-            text = display.point(found["ert"], found["ert_low"])
+            colour = "white" if np.isfinite(values_at[row, column]) and norm(values_at[row, column]) > 0.33 else INK
+            text = display.point(found[name], found[f"{name}_low"], display.format_of(unit))
             weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) else "normal"
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")
         if found["verdict"] == LEADER:
@@ -130,9 +171,9 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 def plot_heatmap(
     runs: Runs, x: str, y: str, *, solver: str | None = None, n: int | None = None, ax: Axes | None = None
 ) -> Axes:
-    """ERT in evaluations over two parameters. The best cell is framed, and its equals are bold."""
+    """ERT in evaluations, or mean best cost, over two parameters. The best cell is framed, and its equals are bold."""
     table = crossed_values(Study.of(runs), x, y, solver, n)
-    if table.empty or not np.isfinite(table["ert"]).any():
+    if not has_estimates(table):
         raise ValueError(f"no combination of {x!r} and {y!r} solved a run, so there is no ERT to show")
     ax = axes(ax)
     draw_heatmap(ax, table, x, y)

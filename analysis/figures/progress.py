@@ -1,4 +1,4 @@
-"""Results against effort, at one board size."""
+"""Results against effort, at one size."""
 
 from collections.abc import Iterator
 
@@ -7,10 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from .. import display
+from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.curves import convergence, solved_within
 from ..statistics.focus import focus_size, ranking_at
-from .lines import Curve, add_legend, draw_curves, scale, share_axis, shown_series, unit_name
+from ..statistics.ladder import effort_to_reach
+from .lines import Curve, add_legend, cost_axis, cost_name, draw_curves, extent, scale, share_axis, shown_series
 from .style import Look, axes
 
 POINTS = 300
@@ -39,7 +41,7 @@ def plot_run_lengths(
 ) -> Axes:
     """The share of runs solved against effort, with 95% bands. A curve stops where it was observed to."""
     ax, study = axes(ax), Study.of(runs)
-    study.require_comparable(unit)
+    require_comparable(study, unit)
     n = focus_size(study) if n is None else n
     shown = list(shown_at(study, n, unit))
     grid = _effort_grid(study, [config for _, _, config in shown], unit)
@@ -50,40 +52,56 @@ def plot_run_lengths(
     draw_curves(ax, curves, markers=False)
     scale(ax, "x", grid, display.format_of(unit), most=6)
     share_axis(ax, "runs solved")
-    ax.set(xlabel=unit_name(unit), title=f"n = {n:,}")
+    ax.set(xlabel=display.unit_name(unit), title=f"n = {n:,}")
     if legend:
         add_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
     return ax
 
 
-def convergence_curves(study: Study, traces: pd.DataFrame, n: int) -> list[Curve]:
+def convergence_curves(study: Study, n: int) -> list[Curve]:
     shown = list(shown_at(study, n))
-    table = convergence(study, traces, configs=[config for _, _, config in shown])
+    table = convergence(study, configs=[config for _, _, config in shown])
     found = [(label, look, table.loc[table["config"] == config]) for label, look, config in shown]
     return [Curve.of(label, look, rows["evaluations"], rows, "cost") for label, look, rows in found if len(rows) > 1]
 
 
-def draw_convergence(ax: Axes, curves: list[Curve], n: int) -> None:
-    draw_curves(ax, curves, markers=False)
-    efforts = np.concatenate([curve.x for curve in curves])
-    first_change = min(curve.x[np.argmax(curve.y < curve.y[0])] for curve in curves)
-    scale(ax, "x", np.maximum(efforts, first_change / 3))
-    top = max(curve.y.max() for curve in curves)
-    scale(ax, "y", [0, 1, top * 1.05], log_range=5)
-    ax.set_ylim(bottom=-0.04)
-    ax.set(xlabel="evaluations", ylabel="best cost so far (attacking pairs)", title=f"n = {n:,}")
-
-
 def plot_convergence(
-    runs: Runs, traces: pd.DataFrame, *, n: int | None = None, ax: Axes | None = None, legend: bool = True
+    runs: Runs, traces: pd.DataFrame | None = None, *, n: int | None = None, ax: Axes | None = None, legend: bool = True
 ) -> Axes:
     """The mean best cost of the traced runs against evaluations, with 95% bands."""
-    ax, study = axes(ax), Study.of(runs)
+    ax, study = axes(ax), Study.of(runs, traces)
     n = focus_size(study) if n is None else n
-    curves = convergence_curves(study, traces, n)
+    curves = convergence_curves(study, n)
     if not curves:
         raise ValueError(f"there are no traces to show at n = {n}")
-    draw_convergence(ax, curves, n)
+    draw_curves(ax, curves, markers=False)
+    first_change = min(curve.x[np.argmax(curve.y < curve.y[0])] for curve in curves)
+    scale(ax, "x", np.maximum(np.concatenate([curve.x for curve in curves]), first_change / 3))
+    costs = np.concatenate([curve.y for curve in curves])
+    if 0 <= costs.min() < 1 <= costs.max():  # so that a mean near 0 does not stretch a logarithmic axis
+        costs = [0, 1, costs.max()]
+    cost_axis(ax, "y", costs)
+    ax.set(xlabel="evaluations", ylabel=f"best {cost_name(study)} so far", title=f"n = {n:,}")
     if legend:
         add_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
+    return ax
+
+
+def plot_ladder(
+    runs: Runs, traces: pd.DataFrame | None = None, *, n: int | None = None, ax: Axes | None = None, legend: bool = True
+) -> Axes:
+    """The expected evaluations to reach each of a ladder of costs, with 95% bands, as far as any run got."""
+    ax, study = axes(ax), Study.of(runs, traces)
+    n, table = focus_size(study) if n is None else n, effort_to_reach(study).query("share > 0")
+    found = [(label, look, table.loc[table["config"] == config]) for label, look, config in shown_at(study, n)]
+    curves = [Curve.of(label, look, rows["cost"], rows, "ert") for label, look, rows in found if len(rows)]
+    if not curves:
+        raise ValueError(f"there are no traces to show at n = {n}")
+    draw_curves(ax, curves)
+    cost_axis(ax, "x", np.concatenate([curve.x for curve in curves]))
+    ax.invert_xaxis()
+    scale(ax, "y", extent(curves))
+    ax.set(xlabel=f"{cost_name(study)} to reach", ylabel="ERT (evaluations)", title=f"n = {n:,}")
+    if legend:
+        add_legend(ax, [(curve.label, curve.look) for curve in curves])
     return ax

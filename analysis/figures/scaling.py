@@ -1,12 +1,24 @@
-"""Results against the board size."""
+"""Results against the size."""
 
 from matplotlib.axes import Axes
 
 from .. import display
+from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.focus import main_source
 from ..statistics.summary import summarize
-from .lines import Curve, add_legend, draw_curves, extent, scale, share_axis, shown_series, unit_name, value_axis
+from .lines import (
+    Curve,
+    add_legend,
+    cost_axis,
+    cost_name,
+    draw_curves,
+    extent,
+    scale,
+    share_axis,
+    shown_series,
+    value_axis,
+)
 from .style import axes
 
 
@@ -22,7 +34,7 @@ def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]
         raise ValueError("there are no runs to show")
     draw_curves(ax, curves)
     value_axis(ax, study.sizes, lambda n: display.number(n) if n >= 10_000 else f"{n:.0f}")
-    ax.set_xlabel("board size n")
+    ax.set_xlabel("size n")
     if legend:
         add_legend(ax, [(curve.label, curve.look) for curve in curves])
     return curves
@@ -31,9 +43,17 @@ def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]
 def plot_ert(runs: Runs, *, unit: str = "evaluations", ax: Axes | None = None, legend: bool = True) -> Axes:
     """Expected running time against n, each configuration at its own budget, with 95% bands."""
     ax, study = axes(ax), Study.of(runs)
-    study.require_comparable(unit)
+    require_comparable(study, unit)
     scale(ax, "y", extent(_against_n(study, f"ert_{unit}", ax, legend)), display.format_of(unit), most=8)
-    ax.set_ylabel(f"ERT ({unit_name(unit)})")
+    ax.set_ylabel(f"ERT ({display.unit_name(unit)})")
+    return ax
+
+
+def plot_cost(runs: Runs, *, ax: Axes | None = None, legend: bool = True) -> Axes:
+    """The mean best cost against n, each configuration at its own budget, with 95% bands."""
+    ax, study = axes(ax), Study.of(runs)
+    cost_axis(ax, "y", extent(_against_n(study, "mean_cost", ax, legend)))
+    ax.set_ylabel(f"mean best {cost_name(study)}")
     return ax
 
 

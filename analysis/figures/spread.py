@@ -6,10 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .. import display
+from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.focus import contenders, focus_size, ranking_at
 from ..statistics.quantiles import quantiles
-from .lines import colours_of, scale, unit_name
+from .lines import colours_of, scale
 from .row_labels import label_rows, note_rows, row_labels
 from .style import INK, axes, shade
 
@@ -31,7 +32,7 @@ def plot_spread(
     """
     ax, study = axes(ax), Study.of(runs)
     if configs is None:
-        study.require_comparable(unit)
+        require_comparable(study, unit)
         configs = [*contenders(study, ranking_at(study, focus_size(study), unit))["config"]]
     indices, samples, colours = study.select(configs), study.samples(unit), colours_of(study)
     drawn = []
@@ -52,7 +53,7 @@ def plot_spread(
             ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
             drawn.append(end)
     scale(ax, "x", drawn, display.format_of(unit), most=7 if ax.bbox.width > 4 * ax.figure.dpi else 5)
-    ax.set_xlabel(f"{unit_name(unit)} to a solution")
+    ax.set_xlabel(f"{display.unit_name(unit)} to a solution")
     label_rows(ax, row_labels(study, configs))
     totals = samples.totals.take(indices)
     shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)

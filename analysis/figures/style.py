@@ -34,8 +34,10 @@ SOLVER_COLOURS = {
     "first-choice": "#332288",
     "annealing": "#882255",
     "random-search": "#777777",
+    "ga": "#44aa99",
+    "one-plus-one": "#999933",
 }
-SPARE_COLOURS = ("#000000", "#999933", "#aa4499")
+SPARE_COLOURS = ("#000000", "#aa4499", "#663300")
 MARKERS = "osDvph<>d"
 DASHES = ((), (4, 1.6), (1.2, 1.4), (5, 1.4, 1.2, 1.4), (8, 2), (3, 1.2, 1, 1.2, 1, 1.2))
 SHADES = (0.0, 0.3, -0.35, 0.45, -0.6, 0.15)

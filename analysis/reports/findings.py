@@ -2,19 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-
-import numpy as np
+from typing import Any
 
 from .. import display, escape
 from ..data.configurations import COUNTED
+from ..data.rivals import rival_groups
 from ..data.study import Study
-from ..statistics.contest import Contest, deciding_units
+from ..statistics.contest import Contest, deciding_units, effort_units
 from ..statistics.curves import solved_within
-from ..statistics.effects import parameter_effects
 from ..statistics.estimates import ALPHA
-from ..statistics.focus import featured, focus_size, ranking_at, solver_names, tuning_sizes
+from ..statistics.focus import (
+    effects_of,
+    featured,
+    focus_problem,
+    focus_size,
+    ranking_at,
+    solver_names,
+    tuning_sizes,
+    tuning_unit,
+)
 from ..statistics.growth import EXPONENTIAL, POWER, UNDECIDED, fit_growth
-from ..statistics.ranking import best_settings, rank, upset_of
+from ..statistics.quality import COST, at_equal_effort, goes_by_cost
+from ..statistics.ranking import best_settings, cost_ranking, rank, upset_of
 from ..statistics.restarts import restart_cutoffs
 from ..statistics.summary import summarize
 from ..text import phrases, verdict
@@ -27,10 +36,12 @@ WORTHWHILE_GAIN = 1.05
 def findings(study: Study) -> list[Point]:
     if not study.active:
         return []
-    if not np.any(summarize(study)["solved"]):
-        return [Point("Nothing solved", " ".join(_nothing_solved(study)))]
+    if len(study.problem_labels) > 1:
+        return _across_problems(study)
     topics = {
         "Winner": _winner(study),
+        "Nothing solved": _nothing_solved(study),
+        "Quality": _quality(study),
         "Evaluations": _like_counts(study),
         "Time": _time_too(study),
         "Result": _lone_result(study),
@@ -42,18 +53,43 @@ def findings(study: Study) -> list[Point]:
     return [Point(subject, text) for subject, sentences in topics.items() if (text := "\n".join(sentences))]
 
 
+def _across_problems(study: Study) -> list[Point]:
+    points = [Point("Overall", "\n".join(verdict.overall(study)))]
+    for problem in study.problems:
+        shown = focus_problem(study, problem)
+        sentences = verdict.answer(shown)[:1] or [*_lone_result(shown)]
+        points.append(Point(shown.problem_labels[0], " ".join(sentences)))
+    return [point for point in points if point.text]
+
+
 def _nothing_solved(study: Study) -> Iterator[str]:
     summary = summarize(study).iloc[study.active]
+    if summary["solved"].any() or study.configurations[study.active[0]].target is None:
+        return
     endings = {"capped": "reached the budget", "timeout": "timed out", "stuck": "got stuck", "failed": "failed"}
     counts = [f"{summary[status].sum():,} {words}" for status, words in endings.items() if summary[status].sum()]
     yield f"No run found a solution: {display.listing(counts)}."
     yield phrases.budgets(study.series)
-    yield "ERT has only the lower bounds in the table, and nothing can be ranked."
+
+
+def _quality(study: Study) -> Iterator[str]:
+    """At the largest size, unless the winner there was named already: how the solvers that solve little compare."""
+    n = study.sizes[-1]
+    if deciding_units(study, n) == (COST,) and n == focus_size(study):
+        return
+    for indices in rival_groups(study, COST):
+        unsolved = [index for index in indices if study.configurations[index].n == n and goes_by_cost(study, [index])]
+        if len({study.homes[index].name for index in unsolved}) > 1:
+            contest = Contest.of(
+                study, cost_ranking(study, max(at_equal_effort(study, unsolved), key=lambda group: len(group.costs)))
+            )
+            if len(contest.best) > 1:
+                yield " ".join(["Among the solvers that seldom solve:", *verdict.outcome(study, contest)])
 
 
 def _winner(study: Study) -> Iterator[str]:
     yield from verdict.verdict_lines(study)
-    for unit in deciding_units(study):
+    for unit in set(deciding_units(study, focus_size(study))) - {COST}:
         yield from _upset(study, verdict.contest_at(study, focus_size(study), unit))
 
 
@@ -69,7 +105,7 @@ def _upset(study: Study, contest: Contest) -> Iterator[str]:
 
 def _like_counts(study: Study) -> Iterator[str]:
     """Where time decides the whole, evaluations still compare the solvers that count the same thing."""
-    if "evaluations" in deciding_units(study):
+    if deciding_units(study, focus_size(study)) != ("seconds",):
         return
     ranking = rank(study, like_counts=True)
     for _, rivals in ranking.loc[ranking["n"] == focus_size(study)].groupby("ranking"):
@@ -81,16 +117,25 @@ def _like_counts(study: Study) -> Iterator[str]:
 
 def _time_too(study: Study) -> Iterator[str]:
     contest = verdict.contest_at(study, focus_size(study), "seconds")
-    if "seconds" not in deciding_units(study) and contest.contenders and len(contest.best) > 1:
+    if deciding_units(study, focus_size(study)) == ("evaluations",) and contest.contenders and len(contest.best) > 1:
         yield " ".join(verdict.outcome(study, contest))
 
 
 def _lone_result(study: Study) -> Iterator[str]:
     """Where there is no contest between solvers, the leading configuration in absolute terms."""
-    ranking = ranking_at(study, focus_size(study), deciding_units(study)[0])
+    unit = deciding_units(study, focus_size(study))[0]
+    ranking = ranking_at(study, focus_size(study), unit)
     if len(ranking) != 1:
         return
     (row,) = summarize(study).iloc[study.select(ranking["config"])].to_dict("records")
+    if unit == COST:
+        mean = phrases.estimate(row, "mean_cost", display.cost)
+        yield (
+            f"At n = {row['n']}, {row['label']} reaches a best cost of {mean} "
+            f"on average, and {display.cost(row['least_cost'])} at best; the budget is {row['budget']}."
+        )
+    if not row["solved"]:
+        return
     yield (
         f"At n = {row['n']}, {row['label']} solved {row['solved']:,} of {display.count(row['runs'], 'run')}, or "
         f"{phrases.estimate(row, 'success_rate', display.percent)}; the budget is {row['budget']}."
@@ -105,8 +150,8 @@ def _lone_result(study: Study) -> Iterator[str]:
 
 def _success(study: Study) -> Iterator[str]:
     """Shares solved are compared only at equal effort."""
-    summary, unit = summarize(study).iloc[study.active], deciding_units(study)[0]
-    if len(summary) == 1:
+    summary, unit = summarize(study).iloc[study.active], effort_units(study)[0]
+    if len(summary) == 1 or not summary["solved"].any():
         return
     if (summary["solved"] == summary["runs"]).all():
         yield "Every run was solved."
@@ -134,7 +179,7 @@ def _success(study: Study) -> Iterator[str]:
 
 def _growth(study: Study) -> Iterator[str]:
     """For the leading solvers, each at the best of its settings that the figures show; only where a law fits."""
-    ranking, fits = ranking_at(study, focus_size(study), deciding_units(study)[0]), fit_growth(study)
+    ranking, fits = ranking_at(study, focus_size(study), effort_units(study)[0]), fit_growth(study)
     supported = fits["fits"] & (fits["exponent_low"] > 0)
     fits = fits.loc[supported & fits["label"].isin([series.label for series in featured(study)])]
     for row in (
@@ -150,16 +195,20 @@ def _growth(study: Study) -> Iterator[str]:
         yield f"{sizes}, on a budget of {row['budget']}, the ERT in evaluations of {row['label']} grows {grows}."
 
 
+def _worse_by(effect: Any) -> str:
+    if effect["unit"] == COST:
+        return f"ends at a cost {phrases.estimate(effect, 'difference', display.cost)} higher than"
+    return f"needs {phrases.times(effect)} as many evaluations as"
+
+
 def _parameters(study: Study) -> Iterator[str]:
-    effects, best = parameter_effects(study), best_settings(study)
     for name, n in list(tuning_sizes(study).items())[:MOST]:
-        here = effects.loc[(effects["label"] == name) & (effects["n"] == n)]
+        here, best = effects_of(study, name), best_settings(study, tuning_unit(study, name))
         clear, parts = here.loc[here["p_value"] < ALPHA], []
         if not clear.empty:
             top = clear.iloc[0]
             key, among = escape.terminal(top["parameter"]), " most" if len(here) > 1 else ""
-            cost = phrases.times(top)
-            parts.append(f"{key} matters{among}: {top['worst']} costs {cost} as much as {top['best']}")
+            parts.append(f"{key} matters{among}: {top['worst']} {_worse_by(top)} {top['best']}")
         if unclear := here.drop(clear.index)["parameter"].tolist():
             parts.append(f"there is no clear effect of {display.listing(map(escape.terminal, unclear))}")
         tied = best.loc[(solver_names(study, best) == name) & (best["n"] == n)]

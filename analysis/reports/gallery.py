@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -12,12 +11,13 @@ from ..figures import progress
 from ..figures.comparison import plot_pairwise, plot_ranking
 from ..figures.lines import add_legend, shown_series
 from ..figures.row_labels import row_labels
-from ..figures.scaling import plot_ert, plot_success
+from ..figures.scaling import plot_cost, plot_ert, plot_success
 from ..figures.spread import plot_spread
 from ..figures.style import WIDTH, breadth, fit, new_figure
 from ..statistics.compare import LEADER
-from ..statistics.contest import deciding_units
+from ..statistics.contest import deciding_units, effort_units
 from ..statistics.focus import contenders, featured, focus_size, main_source, ranking_at, spread_out
+from ..statistics.quality import COST
 from ..statistics.summary import summarize
 from ..text import phrases
 from .document import Picture
@@ -60,9 +60,17 @@ def _solved_sizes(study: Study) -> list[int]:
 
 def scaling(study: Study) -> Iterator[Picture]:
     series = featured(study)
-    if not _solved_sizes(study) or max(len(study.members(each)) for each in series) < 2:
+    if max(len(study.members(each)) for each in series) < 2:
         return
     entries = [(label, look) for _, label, look in shown_series(study)]
+    if any(deciding_units(study, n) == (COST,) for n in study.sizes):
+        figure = new_figure(2.6)
+        plot_cost(study, ax=figure.add_subplot(), legend=False)
+        add_legend(figure, entries)
+        caption = f"Lower is better; bands are 95% intervals. {phrases.budgets(series)}{_which_series(study)}"
+        yield Picture.of("cost", "Mean best cost against size", caption, figure)
+    if not _solved_sizes(study):
+        return
     indices = [index for each in series for index in study.members(each)]
     units = ["evaluations"]
     if any(study.timing.sources[index] == main_source(study) for index in indices):
@@ -72,12 +80,12 @@ def scaling(study: Study) -> Iterator[Picture]:
         plot_ert(study, unit=unit, ax=ax, legend=False)
     add_legend(figure, entries)
     caption = "The mean cost of a solution when restarting at the budget; lower is better. Bands are 95% intervals. "
-    if deciding_units(study) == ("seconds",):
+    if effort_units(study) == ("seconds",):
         caption += "Compare solvers by time: their evaluations are different things. "
     if not study.count(SOLVED)[indices].all():
         caption += "An open triangle is a lower bound, where no run was solved. "
     caption += phrases.budgets(series) + _which_machine(main_source(study).machine) + _which_series(study)
-    yield Picture.of("ert", "Expected running time against board size", caption, figure)
+    yield Picture.of("ert", "Expected running time against size", caption, figure)
 
     figure = new_figure(2.4)
     plot_success(study, ax=figure.add_subplot(), legend=False)
@@ -85,11 +93,12 @@ def scaling(study: Study) -> Iterator[Picture]:
     caption = (
         f"Higher is better; bands are 95% intervals, and lines may hide each other at 100%. {phrases.budgets(series)}"
     )
-    yield Picture.of("success", "Success rate against board size", caption + _which_series(study), figure)
+    yield Picture.of("success", "Success rate against size", caption + _which_series(study), figure)
 
 
 def comparison(study: Study) -> Iterator[Picture]:
-    n, deciding = focus_size(study), deciding_units(study)
+    n = focus_size(study)
+    deciding = deciding_units(study, n)
     ranking = ranking_at(study, n, deciding[0])
     if len(ranking) < 2 or ranking["verdict"].iloc[0] != LEADER:
         return
@@ -106,9 +115,14 @@ def comparison(study: Study) -> Iterator[Picture]:
         "Each ERT as a multiple of the leader's (the diamond), with intervals that hold jointly at 95%. An open point "
         "cannot be told from the leader, and a triangle is a lower bound."
     )
+    if units[0] == COST:
+        caption = (
+            f"The mean best cost {phrases.within(ranking['evaluations'].iloc[0])}, with its 95% interval and the time "
+            "that a run took; lower is better. An open point cannot be told from the leader (the diamond)."
+        )
     yield Picture.of("ranking", f"Ranking at n = {n:,}", caption + chosen, figure)
 
-    if len(configs) > 2:
+    if len(configs) > 2 and units[0] != COST:
         widest = max(breadth(fit(label)) for label in row_labels(study, configs))
         width = min(WIDTH, 1.5 + 0.065 * widest + 0.42 * len(configs))
         figure = new_figure(max(2.5, 0.4 + max(_row_height(study, configs), 0.32 * len(configs))), width)
@@ -123,7 +137,7 @@ def comparison(study: Study) -> Iterator[Picture]:
 
 
 def distributions(study: Study) -> Iterator[Picture]:
-    unit = deciding_units(study)[0]
+    unit = effort_units(study)[0]
     sizes = [n for n in _solved_sizes(study) if any(progress.shown_at(study, n, unit))]
     if not sizes:
         return
@@ -187,20 +201,27 @@ def _iterations(study: Study) -> Iterator[Picture]:
     yield Picture.of("iterations", "Iterations to a solution", caption, figure)
 
 
-def convergence(study: Study, traces: pd.DataFrame | None) -> Iterator[Picture]:
-    if traces is None or traces.empty:
+def convergence(study: Study) -> Iterator[Picture]:
+    sizes = [n for n in spread_out([n for n in study.sizes if n > 1], 2) if progress.convergence_curves(study, n)]
+    if not sizes:
         return
-    sizes = spread_out([n for n in study.sizes if n > 1], 2)
-    found = {n: curves for n in sizes if (curves := progress.convergence_curves(study, traces, n))}
-    if not found:
-        return
-    figure, panels = panel_grid(len(found), 2, 2.6)
-    for ax, (n, curves) in zip(panels, found.items(), strict=True):
-        progress.draw_convergence(ax, curves, n)
-    entries = {curve.label: curve.look for curves in found.values() for curve in curves}
+    entries = {label: look for n in sizes for label, look, _ in progress.shown_at(study, n)}
+    figure, panels = panel_grid(len(sizes), 2, 2.6)
+    for ax, n in zip(panels, sizes, strict=True):
+        progress.plot_convergence(study, n=n, ax=ax, legend=False)
     add_legend(figure, list(entries.items()), markers=False)
     caption = (
-        "The best cost found so far, averaged over the traced runs (the first seeds); 0 is a solution. "
+        "The best cost found so far, averaged over the traced runs (the first seeds); lower is better. "
         "A run that has ended keeps its last cost. Bands are 95% intervals of the mean."
     )
     yield Picture.of("convergence", "Convergence", caption + _which_series(study), figure)
+
+    if deciding_units(study, sizes[-1]) == (COST,):
+        figure = new_figure(2.6)
+        progress.plot_ladder(study, n=sizes[-1], ax=figure.add_subplot(), legend=False)
+        add_legend(figure, list(entries.items()))
+        caption = (
+            "The evaluations that it takes, restarting at the budget, to get down to each cost; lower is better. A "
+            "line ends where no traced run got further. Bands are 95% intervals."
+        )
+        yield Picture.of("ladder", "Effort to reach each cost", caption + _which_series(study), figure)

@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 
 from .. import display
-from ..data.study import Study
+from ..data.rivals import rival_groups
+from ..data.study import IDENTITY, Study
 from ..data.timing import Source
-from ..figures.lines import colours_of
+from ..figures.lines import colours_of, measure_name
 from ..statistics.contest import mixes_languages
 from ..statistics.effects import parameter_effects, parameter_values
 from ..statistics.focus import contenders
 from ..statistics.growth import fit_growth
-from ..statistics.ranking import best_settings, rank
+from ..statistics.ladder import effort_to_reach
+from ..statistics.quality import COST, goes_by_cost
+from ..statistics.ranking import best_settings, margin, measure, rank
 from ..statistics.restarts import restart_cutoffs
-from ..statistics.summary import summarize
+from ..statistics.summary import metric_names, summarize
 from .document import Cell, Section, Table, estimate_cells, number_cell
 
 MOST_SUMMARY_ROWS = 2000
@@ -42,7 +45,21 @@ def _names(study: Study, rows: pd.DataFrame) -> dict[str, list[Cell]]:
     for solver, label in zip(rows["solver"], rows["label"], strict=True):
         name, setting = parts.get(label, (label, ""))
         cells.append(Cell(name, detail=setting, colour=colours[solver]))
-    return {"solver": cells} | ({"n": _numbers(rows["n"])} if "n" in rows else {})
+    problems = {"problem": _texts(rows["problem_label"])} if len(study.problem_labels) > 1 else {}
+    return problems | {"solver": cells} | ({"n": _numbers(rows["n"])} if "n" in rows else {})
+
+
+def _by_cost(study: Study) -> set[tuple[str, int]]:
+    """The instances, each a problem's label and an n, on which few runs solve."""
+    groups = [indices for indices in rival_groups(study, COST) if goes_by_cost(study, indices)]
+    return {(study.homes[indices[0]].problem_label, study.configurations[indices[0]].n) for indices in groups}
+
+
+def _cost_columns(rows: pd.DataFrame) -> dict[str, list[Cell]]:
+    columns = {"mean best cost": estimate_cells(rows, "mean_cost", display.cost)}
+    if (rows["gap"].notna() & (rows["gap"] != rows["mean_cost"])).any():
+        columns["gap to target"] = _numbers(rows["gap"], lambda gap: "" if np.isnan(gap) else display.cost(gap))
+    return columns
 
 
 def _sources(rows: pd.DataFrame) -> dict[str, list[Cell]]:
@@ -59,7 +76,9 @@ def summary(study: Study) -> Iterator[Table]:
     if whole.empty:
         return
     if len(whole) > MOST_SUMMARY_ROWS:
-        places = whole.groupby(["solver", "n"])["ert_evaluations"].rank(method="first", na_option="bottom")
+        places = whole.groupby(["problem_label", "solver", "n"])["ert_evaluations"].rank(
+            method="first", na_option="bottom"
+        )
         rows = whole.loc[np.sort(np.argsort(places.to_numpy(), kind="stable")[:MOST_SUMMARY_ROWS])]
     endings = [status for status in ("stuck", "capped", "timeout", "failed", "waiting") if np.any(whole[status])]
     columns = _names(study, rows) | {
@@ -69,16 +88,62 @@ def summary(study: Study) -> Iterator[Table]:
         "median iterations": estimate_cells(rows, "median_iterations"),
         "ERT, evaluations": estimate_cells(rows, "ert_evaluations"),
         "ERT, time": estimate_cells(rows, "ert_seconds", display.duration),
-        "budget": _texts(rows["budget"]),
     }
-    columns |= _sources(rows)
+    if _by_cost(study):
+        columns |= _cost_columns(rows) | {"time a run": _numbers(rows["mean_seconds"], display.duration)}
+    columns |= {"budget": _texts(rows["budget"])} | _sources(rows)
     caption = (
         "Small print is the 95% interval. Click a heading to sort. The CSV adds quartiles, means and all three units."
     )
     yield Table("summary", "Every configuration, at its own budget", caption + _shown(rows, whole), columns, whole)
 
 
+def metrics(study: Study) -> Iterator[Table]:
+    if names := metric_names(study):
+        whole = summarize(study).dropna(subset=[f"mean_metric_{name}" for name in names], how="all")
+        rows = whole.head(MOST_ROWS)
+        columns = _names(study, rows) | {
+            f"mean {name}": estimate_cells(rows, f"mean_metric_{name}", display.cost) for name in names
+        }
+        caption = "Means of the numbers that solvers recorded, over the runs that have them." + _shown(rows, whole)
+        frame = whole.filter(regex=f"^({'|'.join(IDENTITY)}|mean_metric_.*)$")
+        yield Table("metrics", "Recorded metrics", caption, columns, frame, folded=True)
+
+
+def _cost_ranking(study: Study) -> Iterator[Table]:
+    if not _by_cost(study):
+        return
+    whole = rank(study, COST)
+    groups = [group for _, group in whole.groupby("ranking") if len(group) > 1]
+    if groups:
+        rows = pd.concat([contenders(study, group, max(2, MOST_ROWS // len(groups))) for group in groups])
+        columns = _names(study, rows) | {"rank": _numbers(rows["rank"])} | _cost_columns(rows)
+        columns |= {
+            "above the leader's": estimate_cells(rows, "difference", display.cost),
+            "p": _numbers(rows["p_value"], display.p_value),
+            "verdict": _texts(rows["verdict"]),
+            "evaluations": _cutoffs(rows["evaluations"], "evaluations"),
+            "time a run": _numbers(rows["seconds"], display.duration),
+        }
+        caption = "At equal evaluations. Differences are paired by seed, and corrected for every pair in that ranking."
+        yield Table("ranking-cost", "Ranking by best cost", caption + _shown(rows, whole), columns, whole, folded=True)
+
+
+def ladder(study: Study) -> Iterator[Table]:
+    whole = effort_to_reach(study) if _by_cost(study) else pd.DataFrame()
+    if not whole.empty:
+        rows = whole.loc[whole["share"] > 0].head(MOST_ROWS)
+        columns = _names(study, rows) | {
+            "cost": _numbers(rows["cost"], display.cost),
+            "reached by": _numbers(rows["share"], display.percent),
+            "ERT, evaluations": estimate_cells(rows, "ert"),
+        }
+        caption = "From the traced runs, which are the first seeds." + _shown(rows, whole)
+        yield Table("ladder", "Effort to reach each cost", caption, columns, whole, folded=True)
+
+
 def rankings(study: Study) -> Iterator[Table]:
+    yield from _cost_ranking(study)
     for unit in ("evaluations", "seconds"):
         whole = rank(study, unit, like_counts=not mixes_languages(study))
         groups = [group for _, group in whole.groupby("ranking") if len(group) > 1 and np.any(group["success_rate"])]
@@ -112,7 +177,7 @@ def growth(study: Study) -> Iterator[Table]:
     fits = zip(rows["better"], rows["fits"], rows["exponent"], strict=True)
     columns = _names(study, rows) | {
         "power of n": estimate_cells(rows, "exponent"),
-        "factor per queen": estimate_cells(rows, "factor", display.factor),
+        "factor for each step in n": estimate_cells(rows, "factor", display.factor),
         "closer": [
             Cell(better, detail="too few sizes" if np.isnan(exponent) else "" if exact else "neither fits")
             for better, exact, exponent in fits
@@ -128,26 +193,41 @@ def growth(study: Study) -> Iterator[Table]:
 
 
 def tuning(study: Study) -> Iterator[Table]:
-    effects, best = parameter_effects(study), best_settings(study)
+    for unit in ("evaluations", COST) if _by_cost(study) else ("evaluations",):
+        yield from _effects(study, unit)
+        yield from _best_settings(study, unit)
+
+
+def _margin_column(rows: pd.DataFrame, unit: str, subject: str) -> dict[str, list[Cell]]:
+    if unit == COST:
+        return {f"cost, {subject} less best": estimate_cells(rows, margin(unit), display.cost)}
+    return {f"ERT, {subject} over best": estimate_cells(rows, margin(unit), display.ratio)}
+
+
+def _effects(study: Study, unit: str) -> Iterator[Table]:
+    effects = parameter_effects(study, unit)
     if not effects.empty:
         rows = effects.head(MOST_ROWS)
         columns = _names(study, rows) | {name: _texts(rows[name]) for name in ("parameter", "best", "worst")}
-        columns["ERT, worst over best"] = estimate_cells(rows, "ratio", display.ratio)
-        columns["p"] = _numbers(rows["p_value"], display.p_value)
-        caption = "In evaluations, corrected for every pair of values. The CSV has a row for each value."
-        caption += _shown(rows, effects)
-        values = parameter_values(study)
+        columns |= _margin_column(rows, unit, "worst") | {"p": _numbers(rows["p_value"], display.p_value)}
+        caption = "Corrected for every pair of values. The CSV has a row for each value." + _shown(rows, effects)
+        values = parameter_values(study, unit)
         values = values.assign(value=[_as_data(value) for value in values["value"]])
-        yield Table("parameters", "The effect of each parameter", caption, columns, values, folded=len(rows) > 12)
+        name, title = "parameters-cost" if unit == COST else "parameters", f"The effect of each parameter, by {unit}"
+        yield Table(name, title, caption, columns, values, folded=len(rows) > 12)
+
+
+def _best_settings(study: Study, unit: str) -> Iterator[Table]:
+    best = best_settings(study, unit)
     if not best.empty:
         rows = best.groupby("ranking").head(max(2, MOST_ROWS // len(set(best["ranking"]))))
         columns = _names(study, rows) | {
-            "ERT, evaluations": estimate_cells(rows, "ert"),
-            "ERT over the best": estimate_cells(rows, "ratio", display.ratio),
-            "verdict": _texts(rows["verdict"]),
+            measure_name(unit): estimate_cells(rows, measure(unit), display.format_of(unit))
         }
+        columns |= _margin_column(rows, unit, "this") | {"verdict": _texts(rows["verdict"])}
         caption = "Each solver's best setting at each n, and those that cannot be told from it." + _shown(rows, best)
-        yield Table("best-settings", "The best settings", caption, columns, best, folded=True)
+        name = "best-settings-cost" if unit == COST else "best-settings"
+        yield Table(name, f"The best settings, by {unit}", caption, columns, best, folded=True)
 
 
 def _as_data(value: object) -> object:

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from .. import display
 from ..data.study import Study
 from ..figures import parameters
-from ..figures.lines import add_legend, colours_of, extent, scale
+from ..figures.lines import add_legend, colours_of
 from ..figures.style import MUTED, WIDTH, fit, new_figure
-from ..statistics.effects import parameter_effects, parameter_values
-from ..statistics.focus import tuning_sizes
+from ..statistics.effects import parameter_values
+from ..statistics.focus import effects_of, tuning_sizes, tuning_unit
 from .document import Picture, slug
 from .gallery import panel_grid
 
@@ -20,11 +21,8 @@ MOST_HEATMAPS = 3
 
 
 def pictures(study: Study) -> Iterator[Picture]:
-    effects, sizes = parameter_effects(study), tuning_sizes(study)
-    swept = {
-        name: effects.loc[(effects["label"] == name) & (effects["n"] == n), "parameter"].tolist()
-        for name, n in sizes.items()
-    }
+    sizes = tuning_sizes(study)
+    swept = {name: effects_of(study, name)["parameter"].tolist() for name in sizes}
     yield from _curves(study, swept)
     for place, name in enumerate([name for name, keys in swept.items() if len(keys) > 1][:MOST_HEATMAPS], 1):
         yield from _heatmap(study, name, sizes[name], swept[name], f"heatmap-{place}-{slug(name)}".rstrip("-"))
@@ -32,8 +30,14 @@ def pictures(study: Study) -> Iterator[Picture]:
 
 def _curves(study: Study, swept: dict[str, list[str]]) -> Iterator[Picture]:
     """A panel for each solver's parameters, those that matter most first."""
-    values = parameter_values(study)
-    values = values.loc[values["label"].isin(list(swept))]
+    if not swept:
+        return
+    values = pd.concat(
+        [
+            parameter_values(study, tuning_unit(study, name)).loc[lambda rows, name=name: rows["label"] == name]
+            for name in swept
+        ]
+    )
     sizes = parameters.shown_sizes(values)
     values = values.loc[values["n"].isin(sizes)]
     found = [
@@ -53,17 +57,17 @@ def _curves(study: Study, swept: dict[str, list[str]]) -> Iterator[Picture]:
         looks = parameters.size_looks(sizes, colours[rows["solver"].iloc[0]])
         curves[rows["label"].iloc[0]] += parameters.draw_parameter(ax, rows, looks)
     for ax, rows in zip(panels, tables, strict=True):
-        scale(ax, "y", extent(curves[rows["label"].iloc[0]]), log_range=4)
+        parameters.scale_measure(ax, curves[rows["label"].iloc[0]], rows["unit"].iloc[0])
         if len(curves) > 1:
             ax.set_title(fit(rows["label"].iloc[0], 22, 2))
-        if (place := ax.get_subplotspec()) and not place.is_first_col():
+        if (place := ax.get_subplotspec()) and not place.is_first_col() and values["unit"].nunique() == 1:
             ax.set_ylabel("")
     key = parameters.size_looks(sizes, MUTED if len(curves) > 1 else colours[tables[0]["solver"].iloc[0]])
     add_legend(figure, [(f"n = {n:,}", look) for n, look in key.items()])
 
     caption = (
-        "ERT at each value, pooled over the settings of any other parameters; lower is better, and flat means no "
-        "effect. Bands and bars are 95% intervals, and an open triangle is a lower bound."
+        "The result at each value, pooled over the settings of any other parameters; lower is better, and flat means "
+        "no effect. Bands and bars are 95% intervals, and an open triangle is a lower bound."
     )
     if len(tables) < len(found):
         caption += f" These are {len(tables)} of {len(found)} parameters."
@@ -75,7 +79,7 @@ def _heatmap(study: Study, name: str, n: int, swept: list[str], stem: str) -> It
         return
     x, y = swept[:2]
     table = parameters.crossed_values(study, x, y, name, n)
-    if len(table) < 4 or not np.isfinite(table["ert"]).any():
+    if len(table) < 4 or not parameters.has_estimates(table):
         return
     columns, rows = (len({pair[side] for pair in table["value"]}) for side in (0, 1))
     if min(columns, rows) < 2:
@@ -84,7 +88,7 @@ def _heatmap(study: Study, name: str, n: int, swept: list[str], stem: str) -> It
     parameters.draw_heatmap(figure.add_subplot(), table, x, y)
     pooled = ", pooled over the others" if len(swept) > 2 else ""
     caption = (
-        f"ERT over the two parameters that matter most{pooled}; lighter is better. The best cell is framed, bold ones "
-        "cannot be told from it, and a grey one has no success."
+        f"The result over the two parameters that matter most{pooled}; lighter is better. The best cell is framed, "
+        "bold ones cannot be told from it, and a grey one has no success."
     )
     yield Picture.of(stem, f"Two parameters of {name}", caption, figure)

@@ -81,18 +81,30 @@ def standings(totals: Totals) -> tuple[int, dict[str, Any]]:
     }
 
 
-def _at_equal_effort(first: Sample, second: Sample) -> tuple[np.ndarray, np.ndarray]:
+class Scores(NamedTuple):
+    """A number for each seed, of which less is better."""
+
+    seed: np.ndarray
+    values: np.ndarray
+    exact: bool
+
+
+def _at_equal_effort(first: Sample, second: Sample) -> list[Scores]:
     """Each run's effort to a solution, as far as both samples were observed."""
     within = min(first.observed, second.observed)
-    return first.to_solve(within), second.to_solve(within)
+    return [Scores(sample.seed, sample.to_solve(within), sample.exact) for sample in (first, second)]
 
 
 class Duels(NamedTuple):
-    """On how many shared seeds each of some samples needed less effort than its rival, and on how many more."""
+    """On how many shared seeds each of some samples did better than its rival, and on how many worse."""
 
     wins: Numbers
     losses: Numbers
     seeds: Numbers
+
+    @staticmethod
+    def of(counts: Sequence[tuple[int, int, int]]) -> "Duels":
+        return Duels(*np.array(counts, dtype=np.int64).reshape(-1, 3).T)
 
     def probability(self, tests: int) -> Estimate:
         """The chance of a win, with ties counting half."""
@@ -104,25 +116,27 @@ class Duels(NamedTuple):
         return np.where(more > 0, np.minimum(2 * tests * special.betainc(more, fewer + 1, 0.5), 1.0), 1.0)
 
 
+def duel(first: Scores, second: Scores) -> tuple[int, int, int]:
+    """The wins and the losses of the first, and how many seeds they met on."""
+    ours, theirs = first.values, second.values
+    if not (first.exact or second.exact):  # a deterministic solver's one run stands for every seed
+        here, there = shared_seeds(first.seed, second.seed)
+        ours, theirs = ours[here], theirs[there]
+    wins = ours < theirs
+    return int(np.count_nonzero(wins)), int(np.count_nonzero(ours > theirs)), len(wins)
+
+
 def duels(samples: Sequence[Sample], rival: Sample) -> Duels:
     """A seed that neither solved within the effort to which both were observed is a tie."""
-    counts = []
-    for sample in samples:
-        ours, theirs = _at_equal_effort(sample, rival)
-        if not (sample.exact or rival.exact):  # a deterministic solver's one run stands for every seed
-            here, there = shared_seeds(sample, rival)
-            ours, theirs = ours[here], theirs[there]
-        wins = ours < theirs
-        counts.append((np.count_nonzero(wins), np.count_nonzero(ours > theirs), len(wins)))
-    return Duels(*np.array(counts, dtype=np.int64).reshape(-1, 3).T)
+    return Duels.of([duel(*_at_equal_effort(sample, rival)) for sample in samples])
 
 
-def shared_seeds(first: Sample, second: Sample) -> tuple[slice | np.ndarray, slice | np.ndarray]:
-    """Where the seeds that both samples have stand in each."""
+def shared_seeds(first: np.ndarray, second: np.ndarray) -> tuple[slice | np.ndarray, slice | np.ndarray]:
+    """Where the seeds that both arrays have stand in each."""
     size = min(len(first), len(second))
-    if np.array_equal(first.seed[:size], second.seed[:size]):
+    if np.array_equal(first[:size], second[:size]):
         return slice(size), slice(size)
-    _, here, there = np.intersect1d(first.seed, second.seed, assume_unique=True, return_indices=True)
+    _, here, there = np.intersect1d(first, second, assume_unique=True, return_indices=True)
     return here, there
 
 
@@ -133,7 +147,7 @@ def usually_faster(first: Sample, second: Sample, tests: int) -> bool:
     """
     if any(len(sample) < FEWEST_RUNS and not sample.exact for sample in (first, second)):
         return False
-    ours, theirs = map(np.sort, _at_equal_effort(first, second))
+    ours, theirs = (np.sort(scores.values) for scores in _at_equal_effort(first, second))
     ours *= np.exp(np.hypot(first.drift, second.drift))
     beaten = 1 - _share_below(theirs, ours), _share_below(ours, theirs)
     variance = sum(shares.var(ddof=1) / len(shares) for shares in beaten if len(shares) > 1)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..data.rivals import is_ranked, kind_counted
 from ..data.study import Study
 from .compare import BEHIND, LEADER, pairs, usually_faster
+from .quality import COST, goes_by_cost
 from .quantiles import quantiles
 
 
@@ -15,18 +17,27 @@ def mixes_languages(study: Study) -> bool:
     return len({study.configurations[index].compiled for index in _judged(study)}) > 1
 
 
-def deciding_units(study: Study) -> tuple[str, ...]:
-    """The units in which a winner must win. Evaluations decide only where they are the same thing in every solver."""
+def deciding_units(study: Study, n: int) -> tuple[str, ...]:
+    """The units in which a winner at this size must win: cost where few runs solve, or else the `effort_units`."""
+    here = [index for index in _judged(study) if study.configurations[index].n == n]
+    has_costs = any(
+        is_ranked(study, index, COST) and not np.isnan(study.best_costs[study.edges[index]]) for index in here
+    )
+    return (COST,) if has_costs and goes_by_cost(study, here) else effort_units(study)
+
+
+def effort_units(study: Study) -> tuple[str, ...]:
+    """The units of ERT that decide. Evaluations do only where they are the same thing in every solver."""
     indices = _judged(study)
-    if not all(study.is_ranked(index, "evaluations") for index in indices):
+    if not all(is_ranked(study, index, "evaluations") for index in indices):
         return ("seconds",)
     if mixes_languages(study):
         return "evaluations", "seconds"
-    return ("seconds",) if len({study.kind_counted(index) for index in indices}) > 1 else ("evaluations",)
+    return ("seconds",) if len({kind_counted(study, index) for index in indices}) > 1 else ("evaluations",)
 
 
 def _judged(study: Study) -> list[int]:
-    return [index for index in study.active if study.is_ranked(index, "seconds")]
+    return [index for index in study.active if is_ranked(study, index, "seconds")]
 
 
 class Contest(NamedTuple):
@@ -35,7 +46,7 @@ class Contest(NamedTuple):
     ranking: pd.DataFrame
     """With a column `side`."""
     best: pd.DataFrame
-    """Each side's row of least ERT, the leader's first."""
+    """Each side's best row, the leader's first."""
     contenders: list[str]
     """The sides that are not clearly behind. None is if nothing was solved."""
 
@@ -59,7 +70,7 @@ def quickest_usually(study: Study, contest: Contest) -> tuple[int, list[int]] | 
     This rests on typical runs, not on rare long ones, so it is often clear when the ERTs are not.
     """
     rows = contest.ranking.loc[contest.ranking["side"].isin(contest.contenders)]
-    if len(contest.contenders) < 2:
+    if len(contest.contenders) < 2 or rows["unit"].iloc[0] == COST:
         return None
     unit, indices = rows["unit"].iloc[0], np.array(study.select(rows["config"]))
     medians = np.nan_to_num(quantiles(study, unit)[0.5].value, nan=np.inf, posinf=np.inf)

@@ -1,4 +1,4 @@
-"""What each swept parameter does to a solver's expected running time."""
+"""What each swept parameter does to a solver's expected running time, or to the best cost that it reaches."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,16 @@ import numpy as np
 import pandas as pd
 
 from .. import display
+from ..data.rivals import rival_groups
 from ..data.samples import Sample
 from ..data.series import value_order
-from ..data.study import Study, gather, statistic
+from ..data.study import SOLVED, Study, gather, statistic
 from ..data.totals import Totals
-from .compare import STANDINGS, UNSOLVED, standings
-from .ranking import source_columns
+from .compare import STANDINGS, UNSOLVED, Scores, standings
+from .quality import COST, COST_STANDINGS, MeanCost, at_equal_effort, cost_standings, own_costs
+from .ranking import margin, measure, source_columns
 
-_PLACE = ["solver", "label", "n", "unit", "machine", "release", "parameter"]
+_PLACE = ["problem", "problem_label", "solver", "label", "n", "unit", "machine", "release", "parameter"]
 
 
 class SettingsGrid(NamedTuple):
@@ -52,7 +54,7 @@ def grids(study: Study, unit: str) -> Iterator[SettingsGrid]:
     for series in study.series:
         for member in series.members:
             settings[study.index[member.config]].append(dict(series.settings))
-    for indices in study.rivals(unit, within_solver=True):
+    for indices in rival_groups(study, unit, within_solver=True):
         if len(indices) > 1:
             series, n = study.homes[indices[0]], study.configurations[indices[0]].n
             yield SettingsGrid(
@@ -79,18 +81,34 @@ def _mixture(samples: Sequence[Sample]) -> Totals:
 
 def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: str) -> pd.DataFrame:
     """A row for each combination of values of `keys`, with the other parameters drawn evenly from their settings."""
-    split, samples = grid.split(keys), study.samples(unit)
+    costs = _comparable_costs(study, grid, keys) if unit == COST else {}
+    if unit == COST:
+        grid = grid._replace(cells=[cell for cell in grid.cells if cell[1] in costs])
+    split = grid.split(keys) if grid.cells else {}
     if len(split) < 2:
         return pd.DataFrame()
-    mixtures = Totals.stack([_mixture([samples[index] for index in indices]) for indices in split.values()])
-    columns = {"solver": grid.solver, "label": grid.name, "n": grid.n, "unit": unit, "parameter": ", ".join(keys)}
-    columns |= source_columns(study, grid.cells[0][1], unit)
+    first = grid.cells[0][1]
+    columns = study.describe([first] * len(split)) | source_columns(study, first, unit)
+    columns |= {"label": grid.name, "unit": unit, "parameter": ", ".join(keys)}
     columns["value"] = pd.Series([values if len(keys) > 1 else values[0] for values in split], dtype=object)
     columns["settings"] = [len(indices) for indices in split.values()]
-    columns |= standings(mixtures)[1]
-    shares = samples.totals.solved / np.maximum(samples.sizes, 1)
+    if unit == COST:
+        mixtures = [MeanCost.mixture([MeanCost.of(costs[index]) for index in indices]) for indices in split.values()]
+        columns |= cost_standings(mixtures)[1]
+    else:
+        totals = [_mixture([study.samples(unit)[index] for index in indices]) for indices in split.values()]
+        columns |= standings(Totals.stack(totals))[1]
+    shares = study.count(SOLVED) / np.maximum(np.diff(study.edges), 1)
     columns["success_rate"] = [shares[indices].mean() for indices in split.values()]
     return pd.DataFrame(columns)
+
+
+def _comparable_costs(study: Study, grid: SettingsGrid, keys: Sequence[str]) -> dict[int, Scores]:
+    """By index, at equal effort; but a swept budget is the very difference to be measured, so it is not evened out."""
+    groups = at_equal_effort(study, sorted({index for _, index in grid.cells}))
+    if any(key in display.BUDGETS for key in keys):
+        return {index: own_costs(study, index) for group in groups for index in group.costs}
+    return max((group.costs for group in groups), key=len, default={})
 
 
 @statistic
@@ -101,23 +119,25 @@ def parameter_values(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     all values were run.
     """
     parts = [compare_values(study, grid, [key], unit) for grid in grids(study, unit) for key in grid.swept]
-    return gather(parts, [*_PLACE, "value", "settings", *STANDINGS])
+    return gather(parts, [*_PLACE, "value", "settings", *(COST_STANDINGS if unit == COST else STANDINGS)])
 
 
 @statistic
 def parameter_effects(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     """For each solver, n and swept parameter: the ERT of the `worst` value over that of the `best`, as `ratio`.
 
+    With the unit "cost" it is the `difference` of their mean best costs.
+
     Within a solver and n, the parameter whose effect is surely largest comes first.
     """
-    rows = []
-    for _, group in parameter_values(study, unit).groupby(
-        ["label", "n", "parameter", "machine", "release"], dropna=False
-    ):
-        ordered = group.sort_values(["ert", "ert_low"])
+    rows, keys = [], ["problem_label", "label", "n", "parameter", "machine", "release"]
+    for _, group in parameter_values(study, unit).groupby(keys, dropna=False, sort=False):
+        ordered = group.sort_values([measure(unit), f"{measure(unit)}_low"])
         best, worst = ordered.iloc[0], ordered.iloc[-1]
         if best["verdict"] != UNSOLVED:
-            names = {"best": display.value(best["value"]), "worst": display.value(worst["value"])}
-            rows.append(worst.to_dict() | names)
-    effects = pd.DataFrame(rows, columns=[*_PLACE, "best", "worst", "ratio", "ratio_low", "ratio_high", "p_value"])
-    return effects.sort_values(["label", "n", "ratio_low"], ascending=[True, True, False], ignore_index=True)
+            shown = display.distinct_values(group["value"].tolist())
+            rows.append(worst.to_dict() | {"best": shown[best["value"]], "worst": shown[worst["value"]]})
+    effect = [margin(unit) + end for end in ("", "_low", "_high")]
+    effects = pd.DataFrame(rows, columns=[*_PLACE, "best", "worst", *effect, "p_value"])
+    order = ["problem_label", "label", "n", effect[1]]
+    return effects.sort_values(order, ascending=[True, True, True, False], ignore_index=True)

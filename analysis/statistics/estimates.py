@@ -44,6 +44,20 @@ def wilson(successes: Numbers, trials: Numbers, alpha: float = ALPHA) -> Estimat
     return Estimate(share, np.where(share == 0, 0.0, centre - half)[()], np.where(share == 1, 1.0, centre + half)[()])
 
 
+@np.errstate(all="ignore")
+def student_interval(mean: Numbers, variance: Numbers, freedom: Numbers, alpha: float = ALPHA) -> Estimate:
+    """From the variance of the mean itself. With no degree of freedom there is no bound."""
+    half = np.where(freedom > 0, -special.stdtrit(freedom, alpha / 2) * np.sqrt(variance), np.inf)[()]
+    return Estimate(mean, mean - half, mean + half)
+
+
+@np.errstate(all="ignore")
+def mean_interval(count: Numbers, total: Numbers, squares: Numbers) -> Estimate:
+    """A mean with Student's interval, from the number of values, their sum and the sum of their squares."""
+    mean = np.divide(total, count)
+    return student_interval(mean, np.maximum(squares - mean * total, 0) / (count - 1) / count, count - 1)
+
+
 def quantile_ranks(runs: Numbers, share: Numbers) -> Estimate:
     """The ranks, from 1, of a quantile and of its interval's ends. Ranks 0 and `runs + 1` mean no bound."""
 

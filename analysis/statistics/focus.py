@@ -6,10 +6,13 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from ..data.rivals import rival_groups
 from ..data.series import Series
-from ..data.study import Study
+from ..data.study import SOLVED, Study
 from ..data.timing import Source
 from .contest import deciding_units
+from .effects import parameter_effects
+from .quality import COST, goes_by_cost
 from .ranking import rank
 
 MOST_LINES = 8
@@ -19,12 +22,13 @@ MOST_ROWS = 12
 
 def featured(study: Study) -> list[Series]:
     """The series that line charts show: all of them if they are few, or else each solver's best, by mean rank."""
+    study.require_one_problem()
     series = [each for each in study.series if study.members(each)]
     per_solver = Counter(each.solver for each in series)
     if len(series) <= MOST_LINES and max(per_solver.values(), default=0) <= MOST_LINES_OF_A_SOLVER:
         return series
-    ranking = rank(study, deciding_units(study)[0])
-    rankings = ranking.groupby("ranking")
+    ranking = pd.concat([ranking_at(study, n, deciding_units(study, n)[0]) for n in study.sizes], ignore_index=True)
+    rankings = ranking.groupby("n")
     merit = dict(zip(ranking["config"], 1 - rankings.cumcount() / rankings["n"].transform("size"), strict=True))
     by_merit = sorted(series, key=lambda each: -sum(merit.get(member.config, 0) for member in each.members))
     quota, taken, chosen = max(1, 4 // len({each.name for each in series})), Counter(), []
@@ -39,6 +43,7 @@ def focus_size(study: Study) -> int:
     """The n that is shown in detail: the largest at which the most solvers had a success."""
     if not study.active:
         raise ValueError("there are no runs to show")
+    study.require_one_problem()
     solved = study.samples("evaluations").totals.solved
     present, succeeded = defaultdict(set), defaultdict(set)
     for index in study.active:
@@ -50,12 +55,34 @@ def focus_size(study: Study) -> int:
 
 
 def tuning_sizes(study: Study) -> dict[str, int]:
-    """For each solver with several settings, the largest n at which most of them had a success."""
-    solved, merits = study.samples("evaluations").totals.solved, defaultdict(list)
-    for indices in study.rivals("evaluations", within_solver=True):
-        if len(indices) > 1 and (share := np.mean(solved[indices] > 0)):
+    """For each solver with several settings, the largest n at which most of them had a success, if any had."""
+    solved, merits = study.count(SOLVED), defaultdict(list)
+    for indices in rival_groups(study, "evaluations", within_solver=True):
+        if len(indices) > 1:
+            share = np.mean(solved[indices] > 0)
             merits[study.homes[indices[0]].name].append((min(share, 0.75), study.configurations[indices[0]].n))
     return {name: max(found)[1] for name, found in merits.items()}
+
+
+def tuning_unit(study: Study, name: str) -> str:
+    """What a solver's parameters are judged by: ERT in evaluations, or cost if few of its runs solve."""
+    n = tuning_sizes(study).get(name)
+    indices = [index for index in study.active if (study.homes[index].name, study.configurations[index].n) == (name, n)]
+    return COST if indices and goes_by_cost(study, indices) else "evaluations"
+
+
+def effects_of(study: Study, name: str) -> pd.DataFrame:
+    """A solver's parameter effects, at its size of `tuning_sizes` and in its `tuning_unit`."""
+    effects = parameter_effects(study, tuning_unit(study, name))
+    return effects.loc[(effects["label"] == name) & (effects["n"] == tuning_sizes(study)[name])]
+
+
+def focus_problem(study: Study, problem: str) -> Study:
+    """The setting of a problem that is shown in detail: the first of those that have the most configurations."""
+    labels = Counter(
+        study.homes[index].problem_label for index in study.active if study.configurations[index].problem == problem
+    )
+    return study.only(labels.most_common(1)[0][0])
 
 
 def main_source(study: Study) -> Source:
@@ -65,6 +92,7 @@ def main_source(study: Study) -> Source:
 
 def ranking_at(study: Study, n: int, unit: str) -> pd.DataFrame:
     """The ranking at n; of several, the one with the most configurations. It is empty if none there can be ranked."""
+    study.require_one_problem()
     if n not in study.sizes:
         raise ValueError(f"there are no runs at n = {n}; the sizes are {', '.join(map(str, study.sizes))}")
     ranking = rank(study, unit)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from .. import display
+from ..data.rivals import is_ranked
 from ..data.study import Study, statistic
 from ..data.totals import Totals
 from .estimates import Estimate, ert_interval, log_combination
@@ -14,8 +15,8 @@ POWER, EXPONENTIAL, UNDECIDED = "power law", "exponential", "cannot tell"
 LEAST_SIZES = 3
 MOST_UNEXPLAINED = 0.03
 """The share of the variance of log ERT that a law may leave unexplained, and still be said to fit."""
-COLUMNS = ["solver", "label", "unit", "budget", "fitted_n", "unsolved_n", "unusable_n", "exponent", "exponent_low"]
-COLUMNS += ["exponent_high", "factor", "factor_low", "factor_high", "better", "fits"]
+COLUMNS = ["problem", "problem_label", "solver", "label", "unit", "budget", "fitted_n", "unsolved_n", "unusable_n"]
+COLUMNS += ["exponent", "exponent_low", "exponent_high", "factor", "factor_low", "factor_high", "better", "fits"]
 
 
 class _Line(NamedTuple):
@@ -70,7 +71,7 @@ def fit_growth(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     """
     everything, rows = study.samples(unit).totals, []
     for series in study.series:
-        indices = [index for index in study.members(series) if study.is_ranked(index, unit)]
+        indices = [index for index in study.members(series) if is_ranked(study, index, unit)]
         if len(indices) < LEAST_SIZES:
             continue
         sizes = np.array([study.configurations[index].n for index in indices])
@@ -82,6 +83,8 @@ def fit_growth(study: Study, unit: str = "evaluations") -> pd.DataFrame:
         usable = comparable & ~unsolved & ((totals.runs > 1) | totals.exact) & (totals.effort > 0)
         rows.append(
             {
+                "problem": series.members[0].problem,
+                "problem_label": series.problem_label,
                 "solver": series.solver,
                 "label": series.label,
                 "unit": unit,

@@ -18,7 +18,7 @@ def quantiles(study: Study, unit: str) -> dict[float, Estimate]:
     if (quantiles, unit) not in study.memory:
         samples = study.samples(unit)
         found = np.full((len(samples), 3, len(SHARES)), np.nan)
-        for index in study.active:
+        for index in np.flatnonzero(samples.sizes):
             found[index] = curve_quantiles(samples[index].curve())
         estimates = (Estimate(*ends).exact_where(study.exact) for ends in found.transpose(2, 1, 0))
         study.memory[quantiles, unit] = dict(zip(SHARES, estimates, strict=True))
@@ -38,3 +38,9 @@ def _shares_at_ends(runs: int) -> np.ndarray:
     """Three rows: SHARES, and the shares solved at the lower and the upper end of each one's interval."""
     _, low, high = quantile_ranks(runs, np.array(SHARES))
     return np.array([SHARES, low / runs, high / runs])
+
+
+@cache
+def median_ranks(runs: int) -> list[int]:
+    """As `quantile_ranks` gives them."""
+    return [int(rank) for rank in quantile_ranks(runs, 0.5)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..data.rivals import is_ranked
 from ..data.samples import Sample
 from ..data.study import IDENTITY, Study, statistic
 from ..data.totals import Totals
@@ -34,7 +35,7 @@ def restart_cutoffs(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     samples, indices, rows = study.samples(unit), [], []
     for index in study.active:
         choosing, judging = samples[index].take(slice(0, None, 2)), samples[index].take(slice(1, None, 2))
-        if choosing.solved.sum() < LEAST_SOLVED or not study.is_ranked(index, unit):
+        if choosing.solved.sum() < LEAST_SOLVED or not is_ranked(study, index, unit):
             continue
         cutoff = _best_cutoff(choosing)
         restarted, found = judging.cut(cutoff), (1.0, 1.0, 1.0, 1.0)

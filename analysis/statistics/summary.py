@@ -1,16 +1,19 @@
 """A row for each configuration."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .. import display
-from ..data.study import SOLVED, STATUSES, UNITS, Study, statistic
-from .estimates import ert_interval, wilson
-from .quantiles import quantiles
+from ..data.groups import reduce_groups, sum_groups
+from ..data.study import COLUMNS, SOLVED, STATUSES, UNITS, Study, statistic
+from .estimates import Estimate, ert_interval, mean_interval, wilson
+from .quantiles import median_ranks, quantiles
 
 QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
+OTHER_NUMBERS = ("restarts", "best_cost", "cpu_seconds")
 
 
 @statistic
@@ -22,6 +25,7 @@ def summarize(study: Study) -> pd.DataFrame:
     described = study.describe(range(len(study.configurations)))
     names = {
         "config": described["config"],
+        "problem": described["problem"],
         "solver": described["solver"],
         "version": [each.version for each in study.configurations],
         "n": described["n"],
@@ -49,25 +53,65 @@ def summarize(study: Study) -> pd.DataFrame:
         "clock": study.timing.clocks,
         "timed_runs": study.timing.timed_runs,
     }
-    return pd.DataFrame(names | _parameters(study, taken={*names, *results}) | results)
+    results |= {"problem_label": described["problem_label"]} | _costs(study)
+    for name in metric_names(study):
+        results |= _mean(study, study.in_order(study.runs[name].to_numpy(float))).columns(f"mean_metric_{name}")
+    solver_columns = _parameters(
+        [each.params for each in study.configurations], {*names, *results}, "param_", display.BUDGETS
+    )
+    taken = {*names, *results, *solver_columns}
+    problem_columns = _parameters([each.problem_params for each in study.configurations], taken, "problem_")
+    return pd.DataFrame(names | problem_columns | solver_columns | results)
 
 
-def _parameters(study: Study, taken: set[str]) -> dict[str, Any]:
-    """A column for each parameter and budget; one that is named like another column gets the prefix `param_`."""
-    keys = sorted({key for each in study.configurations for key in each.params} - set(display.BUDGETS))
+def metric_names(study: Study) -> list[str]:
+    """The numeric columns of the runs that are no stored column and no parameter."""
+    keys = {key for each in study.configurations for key in (*each.params, *each.problem_params)}
+    known = {*COLUMNS, *OTHER_NUMBERS, *(prefix + key for key in keys for prefix in ("", "param_", "problem_"))}
+    return [name for name, kind in study.runs.dtypes.items() if kind == np.float64 and name not in known]
+
+
+def _mean(study: Study, values: np.ndarray) -> Estimate:
+    """For each configuration, over its runs that have a value."""
+    known = ~np.isnan(values)
+    origin = reduce_groups(np.fmin, values, study.edges, np.nan)  # so that a large mean leaves digits for the spread
+    above = np.where(known, values - np.repeat(origin, np.diff(study.edges)), 0.0)
+    mean = mean_interval(*(sum_groups(terms, study.edges) for terms in (known, above, above**2)))
+    return Estimate(*(origin + end for end in mean)).exact_where(study.exact)
+
+
+def _costs(study: Study) -> dict[str, Any]:
+    """Of the runs' best costs, at each configuration's own budget."""
+    medians = np.full((3, len(study.configurations)), np.nan)
+    for index in np.flatnonzero(np.diff(study.edges)):
+        costs = np.sort(study.best_costs[study.rows_of(index)])
+        medians[:, index] = np.concatenate([[-np.inf], costs, [np.inf]])[median_ranks(len(costs))]
+    medians[:, np.isnan(medians[0])] = np.nan
+    targets = np.array([each.target for each in study.configurations], float)
+    mean, timed = _mean(study, study.best_costs), study.samples("seconds").totals
+    return {
+        **mean.columns("mean_cost"),
+        **Estimate(*medians).exact_where(study.exact).columns("median_cost"),
+        "least_cost": reduce_groups(np.fmin, study.best_costs, study.edges, np.nan),
+        "gap": mean.value - targets,
+        "mean_seconds": timed.effort / np.maximum(timed.runs, 1),
+    }
+
+
+def _parameters(
+    settings: Sequence[Mapping[str, Any]], taken: set[str], prefix: str, last: Sequence[str] = ()
+) -> dict[str, Any]:
+    """A column for each parameter, and for each of `last`; one that is named like another column gets the prefix."""
+    keys = sorted({key for each in settings for key in each} - set(last))
     columns = {}
-    for key in [*keys, *display.BUDGETS]:
+    for key in [*keys, *last]:
         name = key
         while name in taken or (name != key and name in keys):
-            name = f"param_{name}"
-        values = [each.params.get(key) for each in study.configurations]
+            name = prefix + name
+        values = [each.get(key) for each in settings]
         kinds = {type(value) for value in values if value is not None}
         if kinds in ({int}, {bool}) and all(abs(value or 0) < 2**63 for value in values):
             columns[name] = pd.array(values, dtype="Int64" if kinds == {int} else "boolean")
         else:
             columns[name] = pd.Series(values, dtype=float if kinds <= {int, float} else object)
     return columns
-
-
-def idle_notes(study: Study) -> list[str]:
-    return []

@@ -7,7 +7,7 @@ import numpy as np
 from .. import display, escape
 from ..data.study import CAPPED, FAILED, SOLVED, STUCK, Runs, Study
 from ..data.timing import WALL
-from ..statistics.contest import deciding_units
+from ..statistics.contest import effort_units
 
 MOST_NAMED = 4
 
@@ -75,7 +75,7 @@ def _counting(study: Study) -> Iterator[str]:
 
 
 def _unbounded(study: Study) -> Iterator[str]:
-    totals = study.samples(deciding_units(study)[0]).totals
+    totals = study.samples(effort_units(study)[0]).totals
     if names := _solvers(study, np.flatnonzero(np.isinf(totals.bound) & (totals.solved > 0) & ~study.exact)):
         yield f"No budget bounds a run of {names}, so its intervals cannot allow for rare long runs that were not seen."
 

@@ -43,3 +43,8 @@ def times(row: Mapping[Any, Any], column: str = "ratio") -> str:
     if math.isinf(value):
         return f"more than {display.ratio(low)} times"
     return f"{display.ratio(value)} times" + ("" if low == high else f" ({display.span(low, high, display.ratio)})")
+
+
+def within(evaluations: float) -> str:
+    """The effort at which costs were compared."""
+    return "at the end of a run" if math.isinf(evaluations) else f"within {display.effort(evaluations, 'evaluations')}"

@@ -1,5 +1,6 @@
 """The summary for a reader: in a terminal, a README or a paper."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -8,6 +9,7 @@ from rich.text import Text
 
 from .. import display, escape
 from ..data.timing import Source
+from ..statistics.quality import FEW_SOLVED
 from .tables import format_table
 
 GAP = "  "
@@ -31,26 +33,51 @@ def format_summary(summary: pd.DataFrame, format: str) -> str:
         "ERT, evaluations": estimates("ert_evaluations", display.number),
         "ERT, time": estimates("ert_seconds", display.duration),
     }
-    columns = {"solver": summary["label"], "n": summary["n"], "runs": summary["runs"], **results}
+    by_ert, by_cost = _measures(summary)
+    if not by_ert:
+        results = {"solved": results["solved"]}
+    if by_cost:
+        results["mean best cost"] = estimates("mean_cost", display.cost)
+    columns = {"problem": summary["problem_label"]} if len(set(summary["problem_label"])) > 1 else {}
+    columns |= {"solver": summary["label"], "n": summary["n"], "runs": summary["runs"], **results}
     columns["budget"] = summary["budget"]
     columns |= {name: summary[name] for name in Source._fields if len(set(summary[name])) > 1}
     return format_table(pd.DataFrame(columns), format, right=results)
 
 
-def _cells(row: Any) -> dict[Heading, str]:
-    results = {
-        ("", "solved"): display.percent(row.success_rate),
-        _MEDIAN: display.number(row.median_iterations),
-        ("ERT", "evals"): display.point(row.ert_evaluations, row.ert_evaluations_low),
-        _INTERVAL: display.span(row.ert_evaluations_low, row.ert_evaluations_high),
-        ("ERT", "time"): display.point(row.ert_seconds, row.ert_seconds_low, display.duration),
-    }
+def _cells(row: Any, by_ert: bool, by_cost: bool) -> dict[Heading, str]:
+    results = {}
+    if by_ert:
+        results |= {
+            ("", "solved"): display.percent(row.success_rate),
+            _MEDIAN: display.number(row.median_iterations),
+            ("ERT", "evals"): display.point(row.ert_evaluations, row.ert_evaluations_low),
+            _INTERVAL: display.span(row.ert_evaluations_low, row.ert_evaluations_high),
+            ("ERT", "time"): display.point(row.ert_seconds, row.ert_seconds_low, display.duration),
+        }
+    if by_cost:
+        results[("mean", "cost")] = display.cost(row.mean_cost)
+    if by_cost and not by_ert:
+        results |= {
+            _INTERVAL: display.span(row.mean_cost_low, row.mean_cost_high, display.cost),
+            ("least", "cost"): display.cost(row.least_cost),
+            ("mean", "gap"): "" if math.isnan(row.gap) or row.gap == row.mean_cost else display.cost(row.gap),
+            ("", "solved"): "" if math.isnan(row.gap) else display.percent(row.success_rate),
+            ("time", "a run"): display.duration(row.mean_seconds),
+        }
     return {
         ("", "n"): str(row.n),
         ("", "runs"): f"{row.runs:,}",
         **(results if row.runs else dict.fromkeys(results, "")),
         _BUDGET: row.budget.replace("iteration", "iter").replace("evaluation", "eval"),
     }
+
+
+def _measures(summary: pd.DataFrame) -> tuple[bool, bool]:
+    """Whether some instance goes by expected running time, and whether some goes by cost, as few of its runs solve."""
+    best = summary.groupby(["problem_label", "n"])[["success_rate", "mean_cost"]].max()
+    by_cost = (best["success_rate"] < FEW_SOLVED) & best["mean_cost"].notna()
+    return not by_cost.all(), bool(by_cost.any())
 
 
 def summary_table(summary: pd.DataFrame, width: int) -> Text:
@@ -61,21 +88,36 @@ def summary_table(summary: pd.DataFrame, width: int) -> Text:
     """
     if summary.empty:
         return Text("No runs yet.")
+    problems = summary.groupby("problem_label", sort=False)
+    if len(problems) == 1:
+        return _table_of_one_problem(summary, width)
+    headed = (
+        Text.assemble((f"{label}\n", "bold underline"), _table_of_one_problem(rows, width)) for label, rows in problems
+    )
+    return Text("\n\n", overflow="fold").join(headed)
+
+
+def _table_of_one_problem(summary: pd.DataFrame, width: int) -> Text:
     labels = summary["label"].tolist()
     for column, word in zip(Source._fields, ("on", "in release"), strict=True):
         if len(set(summary[column])) > 1:
             labels = [f"{label} {word} {name}" for label, name in zip(labels, summary[column], strict=True)]
     labels = [escape.terminal(label) for label in labels]
-    shown = summary.filter(regex=r"^(n|runs|budget|success_rate|median_iterations|ert_.*)$")
-    rows = [_cells(row) for row in shown.itertuples()]
-    widths = {heading: max(*map(len, heading), *(len(row[heading]) for row in rows)) for heading in rows[0]}
+    shown = summary.filter(regex=r"^(n|runs|budget|success_rate|median_iterations|ert_.*|.*_cost.*|gap|mean_seconds)$")
+    measures = _measures(summary)
+    rows = [_cells(row, *measures) for row in shown.itertuples()]
+    widths = {
+        heading: max(*map(len, heading), *(len(row[heading]) for row in rows))
+        for heading in rows[0]
+        if any(row[heading] for row in rows)
+    }
 
     def needed() -> int:
         return sum(len(GAP) + size for size in widths.values())
 
     for optional in (_INTERVAL, _MEDIAN):
         if needed() > width:
-            del widths[optional]
+            widths.pop(optional, None)
     margin = max(map(cell_len, labels))
     if margin + needed() > width:
         margin = 0

@@ -10,7 +10,18 @@ TEXT = ["config", "solver", "version", "machine", "params", "status"]
 
 
 def runs_of(
-    needed, *, solver="a", n=8, cap=None, status=None, version="1", machine="cpu", seeds=None, traits=None, **params
+    needed,
+    *,
+    solver="a",
+    n=8,
+    cap=None,
+    status=None,
+    version="1",
+    machine="cpu",
+    seeds=None,
+    traits=None,
+    problem=("queens", {}),
+    **params,
 ):
     """A configuration whose runs need `needed` evaluations, each of which takes an iteration and a microsecond."""
     needed = np.asarray(needed, float)
@@ -20,7 +31,9 @@ def runs_of(
     return pd.DataFrame(
         {
             "traits": json.dumps(traits or {}),
-            "config": hashlib.sha256(ascii((solver, version, n, text)).encode()).hexdigest()[:12],
+            "config": hashlib.sha256(ascii((solver, version, n, text, problem)).encode()).hexdigest()[:12],
+            "problem": problem[0],
+            "problem_params": json.dumps(problem[1]),
             "solver": solver,
             "version": version,
             "machine": machine,
@@ -36,6 +49,11 @@ def runs_of(
             "seconds": evaluations * 1e-6,
         }
     )
+
+
+def unsolved(costs, *, cap=1000, target=None, **values):
+    """A configuration whose runs all reach their budget, at these best costs."""
+    return runs_of([cap + 1] * len(costs), cap=cap, traits={"target": target}, **values).assign(best_cost=costs)
 
 
 def together(*frames):

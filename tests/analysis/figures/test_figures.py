@@ -103,7 +103,7 @@ def test_many_settings_make_a_short_legend_of_the_best(ax):
 def test_a_solver_keeps_its_colour_in_any_company(ax):
     analysis.plot_ert(together(runs_of([1, 2]), runs_of([3, 4], solver="row-climb")), ax=ax)
     assert to_hex(ax.lines[1].get_color()) == SOLVER_COLOURS["row-climb"]
-    assert len(set(solver_colours([*SOLVER_COLOURS, "x", "y", "z"]).values())) == 12
+    assert len(set(solver_colours([*SOLVER_COLOURS, "x", "y", "z"]).values())) == len(SOLVER_COLOURS) + 3
 
 
 def test_names_are_not_typeset(ax):

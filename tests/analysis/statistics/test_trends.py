@@ -116,7 +116,7 @@ def test_the_share_solved_stops_where_observation_does():
 
 def test_convergence_carries_ended_runs_forward_and_skips_waiting_ones():
     runs = runs_of([4, 10, 2], status=["solved", "capped", "solved"]).assign(waiting=[False, False, True])
-    points = [(0, 1, 6), (0, 4, 0), (1, 0, -1), (1, 2, 8), (1, 10, 2), (2, 1, 99), (2, 2, 0)]
+    points = [(0, 1, 6), (0, 4, 0), (1, 0, np.nan), (1, 2, 8), (1, 10, 2), (2, 1, 99), (2, 2, 0)]
     traces = pd.DataFrame(points, columns=["seed", "evaluations", "best_cost"]).assign(config=runs["config"].iloc[0])
     curve = analysis.convergence(runs, traces).set_index("evaluations")["cost"]
     assert curve.to_dict() == {2: 7, 3: 7, **dict.fromkeys(range(4, 10), 4), 10: 1}
