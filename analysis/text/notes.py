@@ -47,7 +47,8 @@ def _timing(study: Study) -> Iterator[str]:
     if by_wall and "cpu_seconds" in study.runs:
         yield (
             f"Times of {_solvers(study, by_wall)} go by the wall clock, which a busy machine slows. There is no "
-            "processor time for runs from before release 0.2, or for a solver that waits or has child processes."
+            "processor time for runs from before release 0.2, for a solver that waits or has child processes, or for "
+            "plain Python on Windows."
         )
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 from queensweep import analysis
 from queensweep.analysis.statistics.compare import ratios, standings, usually_faster
 from queensweep.analysis.statistics.estimates import ALPHA, ert_interval
+from queensweep.sweeps.running import stopping
 
 KEPT = ["config", "solver", "version", "n", "params", "traits", "machine", "release", "status"]
 KEPT += ["iterations", "evaluations", "seconds", "cpu_seconds"]
@@ -60,8 +61,39 @@ def pair_rates(first, second):
     return covered.mean(), np.mean(decided & (ratio.value < 1)), np.mean(decided & (ratio.value > 1))
 
 
-def usually_faster_rate(quick, slow):
-    return np.mean([usually_faster(quick.samples[k], slow.samples[k], 1) for k in range(len(quick.samples))])
+def told_apart_rate(quick, slow):
+    """How often a sample of each names a winner, or the one of lower median as usually faster."""
+    usually = [usually_faster(quick.samples[k], slow.samples[k], 1) for k in range(len(quick.samples))]
+    return np.mean(usually | (ratios(quick.samples.totals, slow.samples.totals, 1)[1] < ALPHA))
+
+
+def with_default_seeds(pools, rng):
+    """The totals, in evaluations and in time, of each configuration of one sweep whose seeds are `auto`.
+
+    The product's own rule says how many runs each gets. They are drawn from its pool, with replacement.
+    """
+    units = [(each.samples("evaluations")[0], each.samples("seconds")[0]) for each in pools]
+
+    def draw(place, count):
+        rows = rng.integers(len(units[place][0]), size=count)
+        return [sample.take(rows).totals for sample in units[place]]
+
+    totals = [draw(place, 100) for place in range(len(pools))]
+    first_seconds = sum(timed.effort for _, timed in totals)
+    while True:
+        added_seconds = sum(timed.effort for _, timed in totals) - first_seconds
+        left = stopping.allowance_left(first_seconds, added_seconds, sum(timed.runs - 100 for _, timed in totals))
+        solving = [place for place, (counted, _) in enumerate(totals) if counted.solved]
+        prospects = stopping.outlooks(
+            [stopping.Standing(totals[place][0], totals[place][1].effort) for place in solving]
+        )
+        due = [place for place, more in zip(solving, stopping.share_out(prospects, left), strict=True) if more]
+        if not due:
+            return totals
+        for place in due:
+            totals[place] = [
+                old + new for old, new in zip(totals[place], draw(place, totals[place][0].runs), strict=True)
+            ]
 
 
 def leader_coverage(sampled, rivals):

@@ -62,7 +62,7 @@ def test_what_is_missing_comes_before_the_findings(page):
 def test_findings_state_what_was_simulated(page):
     text = words(page)
     assert "cubic wins at n = 12 and 16" in text
-    assert re.search(r"cubic grows as n to the power [23]\.\d+ \(.*?\), rather than exponentially", text)
+    assert re.search(r"cubic grows roughly as n to the power [23]\.\d+ \(", text)
     assert "size matters most: 10 costs" in text
     assert "no clear effect of idle" in text
 

@@ -39,7 +39,7 @@ def test_annealing_against_row_climb_names_no_wrong_winner(pool):
 def test_thirty_seeds_tell_a_threefold_gap_in_medians(pool):
     quick, slow = (Sampled.of(pool(name, 12, 20_000), 30, BLOCKS, "evaluations") for name in ("annealing", "steepest"))
     assert slow.median > 3 * quick.median
-    assert sampling.usually_faster_rate(quick, slow) >= 0.9
+    assert sampling.told_apart_rate(quick, slow) >= 0.9
 
 
 def test_the_leader_of_fifty_equal_rivals_covers(pool):

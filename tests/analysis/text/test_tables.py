@@ -59,7 +59,8 @@ def test_latex_escapes_commands():
 
 @pytest.mark.parametrize("format", ["markdown", "latex"])
 def test_readable_summaries_show_bounds_and_the_budget(format):
-    text = analysis.format_summary(analysis.summarize(runs_of([99] * 10, cap=10)), format)
+    runs = together(runs_of([99] * 10, cap=10), runs_of([1, 2], solver="b", cap=10))
+    text = analysis.format_summary(analysis.summarize(runs), format)
     assert all(part in text for part in ("not reached", " 22.7", "10 evaluations"))
 
 
