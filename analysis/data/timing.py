@@ -1,7 +1,7 @@
 """Which times of a configuration's runs may be compared: those of one machine, one release and one clock."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ class Timing(NamedTuple):
     timed_runs: np.ndarray
 
 
-def encode(column: pd.Series) -> tuple[np.ndarray, list[str]]:
+def encode(column: Any) -> tuple[np.ndarray, list[str]]:
     """A text column as small integers and the names that they stand for, of which some may be unused."""
     categorical = column.astype("category").cat
     return categorical.codes.to_numpy(), [str(name) for name in categorical.categories]

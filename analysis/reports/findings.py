@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from .. import display, escape
 from ..data.configurations import COUNTED
 from ..data.rivals import rival_groups
@@ -64,7 +66,7 @@ def _across_problems(study: Study) -> list[Point]:
 
 def _nothing_solved(study: Study) -> Iterator[str]:
     summary = summarize(study).iloc[study.active]
-    if summary["solved"].any() or study.configurations[study.active[0]].target is None:
+    if np.any(summary["solved"]) or study.configurations[study.active[0]].target is None:
         return
     endings = {"capped": "reached the budget", "timeout": "timed out", "stuck": "got stuck", "failed": "failed"}
     counts = [f"{summary[status].sum():,} {words}" for status, words in endings.items() if summary[status].sum()]
@@ -151,7 +153,7 @@ def _lone_result(study: Study) -> Iterator[str]:
 def _success(study: Study) -> Iterator[str]:
     """Shares solved are compared only at equal effort."""
     summary, unit = summarize(study).iloc[study.active], effort_units(study)[0]
-    if len(summary) == 1 or not summary["solved"].any():
+    if len(summary) == 1 or not np.any(summary["solved"]):
         return
     if (summary["solved"] == summary["runs"]).all():
         yield "Every run was solved."

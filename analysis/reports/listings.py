@@ -57,7 +57,7 @@ def _by_cost(study: Study) -> set[tuple[str, int]]:
 
 def _cost_columns(rows: pd.DataFrame) -> dict[str, list[Cell]]:
     columns = {"mean best cost": estimate_cells(rows, "mean_cost", display.cost)}
-    if (rows["gap"].notna() & (rows["gap"] != rows["mean_cost"])).any():
+    if np.any(rows["gap"].notna() & (rows["gap"] != rows["mean_cost"])):
         columns["gap to target"] = _numbers(rows["gap"], lambda gap: "" if np.isnan(gap) else display.cost(gap))
     return columns
 

@@ -18,7 +18,7 @@ def quantiles(study: Study, unit: str) -> dict[float, Estimate]:
     if (quantiles, unit) not in study.memory:
         samples = study.samples(unit)
         found = np.full((len(samples), 3, len(SHARES)), np.nan)
-        for index in np.flatnonzero(samples.sizes):
+        for index in np.flatnonzero(samples.sizes).tolist():
             found[index] = curve_quantiles(samples[index].curve())
         estimates = (Estimate(*ends).exact_where(study.exact) for ends in found.transpose(2, 1, 0))
         study.memory[quantiles, unit] = dict(zip(SHARES, estimates, strict=True))

@@ -83,7 +83,7 @@ def _mean(study: Study, values: np.ndarray) -> Estimate:
 def _costs(study: Study) -> dict[str, Any]:
     """Of the runs' best costs, at each configuration's own budget."""
     medians = np.full((3, len(study.configurations)), np.nan)
-    for index in np.flatnonzero(np.diff(study.edges)):
+    for index in np.flatnonzero(np.diff(study.edges)).tolist():
         costs = np.sort(study.best_costs[study.rows_of(index)])
         medians[:, index] = np.concatenate([[-np.inf], costs, [np.inf]])[median_ranks(len(costs))]
     medians[:, np.isnan(medians[0])] = np.nan

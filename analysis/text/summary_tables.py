@@ -75,7 +75,7 @@ def _cells(row: Any, by_ert: bool, by_cost: bool) -> dict[Heading, str]:
 
 def _measures(summary: pd.DataFrame) -> tuple[bool, bool]:
     """Whether some instance goes by expected running time, and whether some goes by cost, as few of its runs solve."""
-    best = summary.groupby(["problem_label", "n"])[["success_rate", "mean_cost"]].max()
+    best: Any = summary.groupby(["problem_label", "n"])[["success_rate", "mean_cost"]].max()
     by_cost = (best["success_rate"] < FEW_SOLVED) & best["mean_cost"].notna()
     return not by_cost.all(), bool(by_cost.any())
 

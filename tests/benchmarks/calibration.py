@@ -11,6 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from queensweep import analysis, solvers, sweeps
+from queensweep.analysis.data.totals import Totals
+from queensweep.analysis.statistics.compare import ratios
+from queensweep.analysis.statistics.estimates import ALPHA
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "analysis"))
 import sampling
@@ -18,7 +21,7 @@ from sampling import Sampled
 
 SIZES, SEEDS, UNITS = (8, 12, 16, 20), (30, 100, 500), ("evaluations", "seconds")
 BUDGETS = {"default budget": (), "1M evaluations": (("max_evaluations", 10**6),)}
-BLOCKS = 400
+BLOCKS, SWEEPS = 400, 50
 POOL_SECONDS, POOL_SEEDS = 3, (400, 200_000)
 """A configuration's large sweep takes about this long, within these least and most seeds."""
 GRIDS = {
@@ -54,6 +57,16 @@ class Table:
             worst = (max if "wrong" in measure or "false" in measure else min)(rates, key=rates.get)
             print(f"| {measure} | {len(rates):,} | {np.mean([*rates.values()]):.1%} | {rates[worst]:.1%} | {worst} |")
 
+    def print_shortfalls(self):
+        for measure, rates in self.rates.items():
+            for case, rate in rates.items():
+                if (
+                    rate > 0.05
+                    if "wrong" in measure or "false" in measure
+                    else rate < (0.9 if "tell" in measure else 0.93)
+                ):
+                    print(f"short: {measure}: {case}: {rate:.1%}")
+
 
 def fixed_seeds(table):
     for n, (budget, values), seeds in product(SIZES, BUDGETS.items(), SEEDS):
@@ -76,8 +89,31 @@ def fixed_seeds(table):
                     table.add(
                         f"30 seeds tell a threefold gap in median {unit}",
                         case,
-                        sampling.usually_faster_rate(quick, slow),
+                        sampling.told_apart_rate(quick, slow),
                     )
+
+
+def default_seeds(table):
+    """Each pair is a sweep of its own. Only pairs within a factor of four are tried, as the others are easy."""
+    rng = np.random.default_rng(0)
+    for n in (*SIZES, 32):
+        studies = {solver: analysis.Study(pool(solver, n)) for solver in solvers.NAMES}
+        for pair in combinations(studies, 2):
+            truths = [[studies[solver].samples(unit).totals.ert[0] for solver in pair] for unit in UNITS]
+            gaps = [abs(np.log(first / second)) if max(first, second) < np.inf else np.inf for first, second in truths]
+            if min(gaps) > np.log(4):
+                continue
+            sweeps_made = [
+                sampling.with_default_seeds([studies[solver] for solver in pair], rng) for _ in range(SWEEPS)
+            ]
+            for place, unit in enumerate(UNITS):
+                first, second = (Totals.stack([made[side][place] for made in sweeps_made]) for side in (0, 1))
+                ratio, p_value = ratios(first, second, 1)
+                right = (ratio.value > 1) == (truths[place][0] > truths[place][1])
+                case = f"{pair[0]} and {pair[1]}, n = {n}, a factor of {np.exp(gaps[place]):.2f}"
+                table.add(f"default seeds name the wrong winner in {unit}", case, np.mean((p_value < ALPHA) & ~right))
+                if gaps[place] >= np.log(1.5):
+                    table.add(f"default seeds tell a gap of half in {unit}", case, np.mean((p_value < ALPHA) & right))
 
 
 def leaders(table):
@@ -104,8 +140,9 @@ def growth(table):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fixed_seeds, leaders, effects, growth)}
+    parts = {part.__name__: part for part in (fixed_seeds, default_seeds, leaders, effects, growth)}
     found = Table()
     for name in sys.argv[1:] or parts:
         parts[name](found)
     found.print()
+    found.print_shortfalls()
