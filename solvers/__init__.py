@@ -1,25 +1,47 @@
-"""The N-Queens solvers. Numba is imported only when one has to be compiled."""
+"""The solvers and their problems. Numba is imported only when a solver has to be compiled."""
 
 from importlib import import_module
 
-from .contract import Batch, BatchResult, Solver, deterministic
+from .contract import (
+    Batch,
+    BatchResult,
+    Bits,
+    Instance,
+    Integers,
+    Permutation,
+    Problem,
+    ProblemDefinition,
+    Solver,
+    Space,
+    deterministic,
+)
 from .parameters import Budget, Parameter, PerQueen
+from .problems import PROBLEMS, get_problem
 from .problems.queens.scoring import cost, fitness
 from .problems.queens.solver import CompiledSolver
 
 __all__ = [
     "NAMES",
+    "PROBLEMS",
     "Batch",
     "BatchResult",
+    "Bits",
     "Budget",
     "CompiledSolver",
+    "Instance",
+    "Integers",
     "Parameter",
     "PerQueen",
+    "Permutation",
+    "Problem",
+    "ProblemDefinition",
     "Solver",
+    "Space",
     "cost",
     "deterministic",
     "fitness",
     "get",
+    "get_problem",
 ]
 
 _MODULES = {

@@ -1,4 +1,4 @@
-"""A solver's parameters and budgets, each declared once: validation, help and docs all read these records."""
+"""Parameters and budgets, each declared once: validation, help and docs all read these records."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 @dataclass(frozen=True)
 class PerQueen:
-    """A multiple of the board size, written `4n`."""
+    """A multiple of n, written `4n`."""
 
     factor: int | Decimal
 
@@ -35,6 +35,10 @@ class Parameter:
     """Whether `none` is allowed."""
     required: bool = False
     """Whether a sweep must give a value. If so, `default` is ignored."""
+    follows_problem: bool = False
+    """Whether the default depends on the instance."""
+    is_file: bool = False
+    """Whether a sweep gives a path, which reaches the problem as an `InstanceFile`."""
 
 
 class Budget(NamedTuple):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contract import DETERMINISTIC, OWN_COUNT, SEEDED, Batch, BatchResult, Traits, new_live
+from ..contract import DETERMINISTIC, OWN_COUNT, SEEDED, Batch, BatchResult, Instance, Traits, new_live
 from ..native import kernel
 from ..parameters import Budget, Parameter, PerQueen, Value
 from . import launch
@@ -45,7 +45,13 @@ class KernelSolver:
     deterministic: bool = False
     """Whether every seed gives the same run, by design."""
 
-    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits:
+    def parameters_for(self, instance: Instance | None) -> tuple[Parameter, ...]:
+        return self.parameters
+
+    def objection(self, instance: Instance | None, params: Mapping[str, Value]) -> str | None:
+        return f"{self.name} takes queens alone" if instance and instance.problem.name != "queens" else None
+
+    def traits(self, n: int, params: Mapping[str, Value], budget: Budget, instance: Instance | None = None) -> Traits:
         most = self.most_evaluations(n, self._as_numbers(params), budget) if self.most_evaluations else None
         built_in = (self.search.__module__ or "").startswith(_BUILT_IN_MODULES)
         return Traits(
@@ -55,7 +61,7 @@ class KernelSolver:
             seeding=DETERMINISTIC if self.deterministic else SEEDED,
         )
 
-    def prepare(self, n: int, params: Mapping[str, Value]) -> None:
+    def prepare(self, n: int, params: Mapping[str, Value], instance: Instance | None = None) -> None:
         launch.prepare(self._bind(n, params), Batch(n, params, Budget(), np.zeros(0, np.int64)))
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:

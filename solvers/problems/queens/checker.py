@@ -1,4 +1,6 @@
-"""Whether boards are solutions. It shares nothing with the solvers, so that a fault in them cannot hide itself."""
+"""Checks and costs boards in NumPy. It shares nothing with the solvers, so that a fault in them cannot hide itself."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +9,18 @@ MOST_FOR_BITS = 32
 """Up to this n, a 64-bit word has a bit for each of the 2n - 1 diagonals."""
 BOARDS_PER_CHUNK = 4096
 """Few enough to fit the processor's cache."""
+
+
+def attacking_pairs(boards: NDArray[np.integer]) -> Any:
+    """The cost of one board, or of each row of a table. A table is expected to hold mostly solutions."""
+    n = boards.shape[-1]
+    if boards.ndim == 2:
+        costs, unsolved = np.zeros(len(boards), np.int64), ~are_solutions(boards, n)
+        costs[unsolved] = [attacking_pairs(board) for board in boards[unsolved]]
+        return costs
+    rows = np.arange(n)
+    on_lines = np.bincount(np.concatenate([boards, n + boards + rows, 4 * n + boards - rows]))
+    return (on_lines @ (on_lines - 1)) // 2
 
 
 def are_solutions(boards: NDArray[np.integer], n: int) -> NDArray[np.bool_]:

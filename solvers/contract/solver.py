@@ -7,7 +7,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from .parameters import Budget, Parameter, PerQueen, Value
+from ..parameters import Budget, Parameter, PerQueen, Value
+from .problem import Instance
 
 STATUSES = ("solved", "stuck", "capped", "timeout")
 SOLVED, STUCK, CAPPED, TIMEOUT = range(4)
@@ -50,11 +51,20 @@ class Traits:
     most_evaluations: int | None = None
     """The most that a run can spend under its budget; None if nothing bounds that."""
     seeding: str = SEEDED
-    multiples: tuple[Mapping[str, float], ...] = ({},)
+    multiples: tuple[Mapping[str, float | str], ...] = ({},)
     """For each way in which the configuration was asked for, the values that were multiples of n, with their factors.
 
     At n = 8, `population = [32, "4n"]` asks for one configuration in two ways: `({}, {"population": 4})`.
+    A parameter left at a default that follows the problem has the factor "default". A problem's is "problem.NAME".
     """
+    space: str = ""
+    """What the solver searches: "bits", "integers" or "permutations"; "" if that is not known."""
+    target: float | None = 0
+    cost_name: str = "attacking pairs"
+    instance_name: str = ""
+    """The name of the instance's file, if it has one."""
+    label: str = ""
+    """What the sweep's block calls the configuration, if anything."""
 
 
 class Batch(NamedTuple):
@@ -69,6 +79,8 @@ class Batch(NamedTuple):
     """How many of the seeds, from the first, leave a trace."""
     seconds: float = float("inf")
     """No run but the first begins once the batch has taken this long."""
+    instance: Instance | None = None
+    """None is queens, here and wherever an instance is asked for."""
 
 
 class Failure(NamedTuple):
@@ -128,16 +140,28 @@ class Solver(Protocol):
         ...
 
     @property
-    def parameters(self) -> tuple[Parameter, ...]: ...
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Its parameters on queens."""
+        ...
 
     @property
     def default_budget(self) -> Mapping[str, int | PerQueen]:
         """Fields of `Budget`, which apply when a sweep gives none."""
         ...
 
-    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits: ...
+    def parameters_for(self, instance: Instance | None) -> tuple[Parameter, ...]:
+        """Its parameters, with the choices and defaults that they have on this instance."""
+        ...
 
-    def prepare(self, n: int, params: Mapping[str, Value]) -> None:
+    def objection(self, instance: Instance | None, params: Mapping[str, Value]) -> str | None:
+        """Why it cannot run on this instance with these values. With no values: why it cannot run on it at all."""
+        ...
+
+    def traits(
+        self, n: int, params: Mapping[str, Value], budget: Budget, instance: Instance | None = None
+    ) -> Traits: ...
+
+    def prepare(self, n: int, params: Mapping[str, Value], instance: Instance | None = None) -> None:
         """Compile or load whatever `run` would otherwise have to, for this configuration. Cheap when repeated."""
         ...
 
