@@ -172,7 +172,7 @@ class _Reader:
         self._check_count("EDGE_WEIGHT_SECTION", lines, len(rows), f"distances as {layout}")
         fractional = weights % 1 != 0
         if fractional.any():
-            first = fractional.argmax()
+            first = int(fractional.argmax())
             message = f"TSPLIB's distances are whole numbers, and this is {weights[first]}; scale and round them"
             raise self.file.error(lines[first], message)
 
@@ -181,7 +181,7 @@ class _Reader:
         matrix[rows, columns] = weights
         asymmetric = (rows > columns) & (weights != matrix[columns, rows])
         if asymmetric.any():
-            first = asymmetric.argmax()
+            first = int(asymmetric.argmax())
             i, j = rows[first], columns[first]
             message = f"city {i + 1} to {j + 1} is {matrix[i, j]:.0f}, but the way back is {matrix[j, i]:.0f}"
             raise self.file.error(lines[first], f"the matrix is asymmetric: {message}")

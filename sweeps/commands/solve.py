@@ -44,22 +44,22 @@ def solve(
     )
     plan = make_plan(Sweep(origin="solve"), overrides, find_solver)
 
-    from ...analysis.text import boards
+    from ...analysis.text import candidates
     from ...solvers import cost
     from ..running.single_run import PlannedRun
 
     planned = PlannedRun.of(plan, seed)
     if top and "population" not in planned.configuration.values:
         raise BadInput(f"--top: {planned.solver.name} has one board, not a population; use it with a GA")
-    for flag, path, suffixes in (("--output", output, boards.STILLS), ("--animate", animate, boards.MOVIES)):
-        if path and (why := boards.cannot_write(path, planned.configuration.n, suffixes)):
+    for flag, path, suffixes in (("--output", output, candidates.STILLS), ("--animate", animate, candidates.MOVIES)):
+        if path and (why := candidates.cannot_write(path, "board", planned.configuration.n, suffixes)):
             raise BadInput(f"{flag}: {why}")
 
     run = planned.run()
     _print_counts(run)
     if (final := cost(run.board)) != run.best_cost:
         print(f"The final board, of cost {final}:")
-    print(boards.board_text(run.board, shutil.get_terminal_size().columns))
+    print(candidates.candidate_text(candidates.Drawing("board", run.board, final), shutil.get_terminal_size().columns))
     if top:
         _print_members(run, top)
     title = f"{planned.solver.name}, n = {planned.configuration.n}, seed {run.seed}"
@@ -73,24 +73,25 @@ def solve(
 
 
 def _write_board(run: "SingleRun", path: Path, title: str) -> None:
-    from ...analysis.text.boards import write_text
+    from ...analysis.text.candidates import FILE_WIDTH, Drawing, candidate_text
     from ...solvers import cost
 
     path.parent.mkdir(parents=True, exist_ok=True)
     if path.suffix.lower() == ".txt":
-        write_text(run.board, path)
+        path.write_text(candidate_text(Drawing("board", run.board, 0), FILE_WIDTH, None) + "\n")
     else:
-        from ...analysis.figures.board import write_picture
+        from ...analysis.figures.candidate_files import write_picture
 
-        write_picture(run.board, cost(run.board), path, title)
+        write_picture({"": Drawing("board", run.board, cost(run.board))}, path, title)
     note(f"Wrote {path}.")
 
 
 def _write_animation(planned: "PlannedRun", run: "SingleRun", path: Path, title: str) -> None:
-    from ...analysis.figures.board import write_animation
+    from ...analysis.figures.candidate_files import write_animation
+    from ...analysis.text.candidates import Drawing
     from ...solvers import cost
 
-    frames = [(iteration, board, cost(board)) for iteration, board in planned.replay(run)]
+    frames = [(iteration, Drawing("board", board, cost(board))) for iteration, board in planned.replay(run)]
     path.parent.mkdir(parents=True, exist_ok=True)
     write_animation(frames, run.trace[:, [0, 2]], path, title)
     note(f"Wrote {path}.")

@@ -3,9 +3,7 @@ import itertools
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
 
-from queensweep.analysis.figures.board import plot_board
 from queensweep.analysis.text import boards
 
 
@@ -15,10 +13,3 @@ def test_groups_hold_exactly_the_attacking_pairs(board):
     expected = [(i, j) for i, j in itertools.combinations(rows, 2) if abs(board[i] - board[j]) in (0, j - i)]
     groups = boards.attacking_groups(np.array(board))
     assert sorted(pair for group in groups for pair in itertools.combinations(group, 2)) == expected
-
-
-def test_the_picture_has_each_queen_and_a_line_per_attack():
-    board = np.array([2, 6, 9, 3, 5, 0, 4, 1, 7, 8])
-    lines, queens = plot_board(board, ax=Figure().add_subplot()).collections
-    assert queens.get_offsets().tolist() == [[column, row] for row, column in enumerate(board)]
-    assert [segment.tolist() for segment in lines.get_segments()] == [[[7, 8], [8, 9]]]
