@@ -31,3 +31,4 @@ from .text.notes import notes as notes
 from .text.summary_tables import format_summary as format_summary
 from .text.summary_tables import summary_table as summary_table
 from .text.tables import format_table as format_table
+from .text.paper import paper_table as paper_table

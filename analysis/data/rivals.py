@@ -3,12 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
+
 from .study import Study
 
 
 def is_ranked(study: Study, index: int, unit: str) -> bool:
     """Not if its runs are copies of one by mistake, and not in evaluations that leave out its search."""
     configuration = study.configurations[index]
+    if unit in ("iterations", "seconds") and np.isnan(study.samples(unit).totals.effort[index]):  # never recorded
+        return False
     return configuration.seeding != "fixed" and not (
         unit in ("evaluations", "cost") and configuration.counts == "nothing"
     )
@@ -42,7 +46,7 @@ def common_instances(study: Study) -> list[dict[str, int]]:
     ran: dict[str, dict[tuple[str, int], int]] = defaultdict(dict)
     for series in study.series:
         for index in study.members(series):
-            if is_ranked(study, index, "seconds"):
+            if study.configurations[index].seeding != "fixed":
                 ran[series.label][series.problem_label, study.configurations[index].n] = index
 
     def labels_on(instances: Iterable[tuple[str, int]]) -> list[str]:

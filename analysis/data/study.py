@@ -5,12 +5,14 @@ import math
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import wraps
+from os import PathLike
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from .configurations import DESCRIBING_COLUMNS, ConfigurationInfo, read_configurations
+from .foreign import completed
 from .groups import edges_of, reduce_groups, sum_groups
 from .samples import Sample, Samples
 from .series import Series, find_series
@@ -72,11 +74,10 @@ class Study:
         described: Iterable[ConfigurationInfo] | None = None,
         traces: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
     ) -> None:
-        needed = COLUMNS if described is None else RUN_COLUMNS
         if runs.empty:
-            runs = runs.reindex(columns=runs.columns.union(needed, sort=False))
-        if absent := [column for column in needed if column not in runs]:
-            raise ValueError(f"the runs lack the columns {', '.join(absent)}")
+            runs = runs.reindex(columns=runs.columns.union(COLUMNS, sort=False))
+        if described is None and not set(COLUMNS) <= set(runs.columns):
+            runs = completed(runs)
         self.runs = runs
         self._traces = traces
         self.memory: dict[Any, Any] = {}
@@ -112,6 +113,8 @@ class Study:
 
     @staticmethod
     def of(runs: "Runs", traces: pd.DataFrame | None = None) -> "Study":
+        if isinstance(runs, str | PathLike):
+            runs = pd.read_csv(runs, dtype={"config": str, "version": str, "problem_version": str, "release": str})
         if not isinstance(runs, Study):
             return Study(runs, traces=traces)
         if traces is None or runs._traces is traces:
@@ -142,8 +145,11 @@ class Study:
         follows[1:] = indices[1:] == indices[:-1]
         repeated = follows[1:] & (seeds[1:] == seeds[:-1])
         if repeated.any():
-            config = self.configurations[indices[repeated.argmax()]].config
-            raise ValueError(f"configuration {config} has a seed more than once")
+            twice = self.configurations[indices[repeated.argmax()]]
+            raise ValueError(
+                f"{twice.solver} at n = {twice.n} has a seed more than once; "
+                "if those runs differ in their settings, tell them apart in the column `solver` or `config`"
+            )
         one_run = np.array([each.seeding in ("deterministic", "fixed") for each in self.configurations], bool)
         return rows[~(follows & one_run[indices])]
 
@@ -221,7 +227,9 @@ class Study:
         bounds = limits.pop(unit)
         for other, limit in limits.items():
             bounds = np.where(spent[unit] > 0, np.fmin(bounds, limit * spent[unit] / spent[other]), bounds)
-        return np.maximum(bounds, reduce_groups(np.maximum, self._efforts[unit], self.edges, 0.0))
+        longest = reduce_groups(np.maximum, self._efforts[unit], self.edges, 0.0)
+        bounds[np.isinf(bounds) & (self.count(CAPPED) > 0)] = 0  # with no budget on record, capped runs show it
+        return np.maximum(bounds, longest)
 
     @property
     def problem_labels(self) -> list[str]:
@@ -260,7 +268,8 @@ class Study:
         }
 
 
-Runs = pd.DataFrame | Study
+Runs = pd.DataFrame | Study | str | PathLike[str]
+"""A frame of runs, its study, or the path of a CSV file of runs."""
 
 
 def gather(parts: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:

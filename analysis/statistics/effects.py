@@ -1,65 +1,22 @@
 """What each swept parameter does to a solver's expected running time, or to the best cost that it reaches."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .. import display
-from ..data.rivals import rival_groups
 from ..data.samples import Sample
-from ..data.series import value_order
 from ..data.study import SOLVED, Study, gather, statistic
 from ..data.totals import Totals
 from .compare import STANDINGS, UNSOLVED, Scores, standings
 from .quality import COST, COST_STANDINGS, MeanCost, at_equal_effort, cost_standings, own_costs
 from .ranking import margin, measure, source_columns
+from .settings_grid import SettingsGrid, grids
 
 _PLACE = ["problem", "problem_label", "solver", "label", "n", "unit", "machine", "release", "parameter"]
-
-
-class SettingsGrid(NamedTuple):
-    """One solver's settings at one n, and the configuration that each stands for."""
-
-    solver: str
-    name: str
-    n: int
-    cells: list[tuple[dict[str, Any], int]]
-
-    @property
-    def swept(self) -> list[str]:
-        return [key for key in self.cells[0][0] if len({settings[key] for settings, _ in self.cells}) > 1]
-
-    def split(self, keys: Sequence[str]) -> dict[tuple[Any, ...], list[int]]:
-        """The configurations at each combination of values of `keys`.
-
-        So that a missing cell cannot pass for an effect, only those settings of the other parameters are used that
-        were run with every combination.
-        """
-        by_others = defaultdict(dict)
-        for settings, index in self.cells:
-            others = tuple(value for key, value in settings.items() if key not in keys)
-            by_others[others][tuple(settings[key] for key in keys)] = index
-        fullest = max(by_others.values(), key=len)
-        complete = [found for found in by_others.values() if found.keys() == fullest.keys()]
-        ordered = sorted(fullest, key=lambda values: [value_order(value) for value in values])
-        return {values: [found[values] for found in complete] for values in ordered}
-
-
-def grids(study: Study, unit: str) -> Iterator[SettingsGrid]:
-    settings = defaultdict(list)
-    for series in study.series:
-        for member in series.members:
-            settings[study.index[member.config]].append(dict(series.settings))
-    for indices in rival_groups(study, unit, within_solver=True):
-        if len(indices) > 1:
-            series, n = study.homes[indices[0]], study.configurations[indices[0]].n
-            yield SettingsGrid(
-                series.solver, series.name, n, [(each, index) for index in indices for each in settings[index]]
-            )
+_VALUES = ("value", "value_low", "value_high")
 
 
 def _mixture(samples: Sequence[Sample]) -> Totals:
@@ -84,23 +41,45 @@ def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: 
     costs = _comparable_costs(study, grid, keys) if unit == COST else {}
     if unit == COST:
         grid = grid._replace(cells=[cell for cell in grid.cells if cell[1] in costs])
-    split = grid.split(keys) if grid.cells else {}
-    if len(split) < 2:
+    scattered = grid.is_scattered(keys)
+    groups = grid.binned(keys) if scattered else grid.balanced(keys)
+    if len(groups) < 2:
         return pd.DataFrame()
     first = grid.cells[0][1]
-    columns = study.describe([first] * len(split)) | source_columns(study, first, unit)
+    columns = study.describe([first] * len(groups)) | source_columns(study, first, unit)
     columns |= {"label": grid.name, "unit": unit, "parameter": ", ".join(keys)}
-    columns["value"] = pd.Series([values if len(keys) > 1 else values[0] for values in split], dtype=object)
-    columns["settings"] = [len(indices) for indices in split.values()]
+    for place, name in enumerate(_VALUES):
+        values = [tuple(each[place] for each in group) if scattered else group for group in groups]
+        columns[name] = pd.Series([value if len(keys) > 1 else value[0] for value in values], dtype=object)
+    columns["settings"] = [len(indices) for indices in groups.values()]
     if unit == COST:
-        mixtures = [MeanCost.mixture([MeanCost.of(costs[index]) for index in indices]) for indices in split.values()]
-        columns |= cost_standings(mixtures)[1]
+        pool_costs = _sampled_costs if scattered else _mixed_costs
+        columns |= cost_standings([pool_costs({index: costs[index] for index in group}) for group in groups.values()])[
+            1
+        ]
     else:
-        totals = [_mixture([study.samples(unit)[index] for index in indices]) for indices in split.values()]
+        pool = _sampled_totals if scattered else _mixture
+        totals = [pool([study.samples(unit)[index] for index in group]) for group in groups.values()]
         columns |= standings(Totals.stack(totals))[1]
     shares = study.count(SOLVED) / np.maximum(np.diff(study.edges), 1)
-    columns["success_rate"] = [shares[indices].mean() for indices in split.values()]
+    columns["success_rate"] = [shares[indices].mean() for indices in groups.values()]
     return pd.DataFrame(columns)
+
+
+def _sampled_totals(samples: Sequence[Sample]) -> Totals:
+    """Settings that were drawn at random are themselves a sample, so each one's means are one observation."""
+    effort, solved = np.array([(sample.effort.mean(), sample.solved.mean()) for sample in samples]).T
+    return replace(Totals.of(effort, solved, np.inf), drift=max(sample.drift for sample in samples))
+
+
+def _mixed_costs(costs: Mapping[int, Scores]) -> MeanCost:
+    return MeanCost.mixture([MeanCost.of(each) for each in costs.values()])
+
+
+def _sampled_costs(costs: Mapping[int, Scores]) -> MeanCost:
+    """As `_sampled_totals`. Indices stand for seeds, so that no two observations are taken for a pair."""
+    indices = sorted(costs)
+    return MeanCost.of(Scores(np.array(indices), np.array([costs[index].values.mean() for index in indices]), False))
 
 
 def _comparable_costs(study: Study, grid: SettingsGrid, keys: Sequence[str]) -> dict[int, Scores]:
@@ -116,10 +95,10 @@ def parameter_values(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     """For each solver, n and swept parameter, a row for each `value`, compared with the best value as in a ranking.
 
     A value's ERT is that of drawing the other parameters at random, at every restart, from the `settings` with which
-    all values were run.
+    all values were run. Sampled values are grouped into bins, from `value_low` to `value_high`.
     """
     parts = [compare_values(study, grid, [key], unit) for grid in grids(study, unit) for key in grid.swept]
-    return gather(parts, [*_PLACE, "value", "settings", *(COST_STANDINGS if unit == COST else STANDINGS)])
+    return gather(parts, [*_PLACE, *_VALUES, "settings", *(COST_STANDINGS if unit == COST else STANDINGS)])
 
 
 @statistic
@@ -135,8 +114,12 @@ def parameter_effects(study: Study, unit: str = "evaluations") -> pd.DataFrame:
         ordered = group.sort_values([measure(unit), f"{measure(unit)}_low"])
         best, worst = ordered.iloc[0], ordered.iloc[-1]
         if best["verdict"] != UNSOLVED:
-            shown = display.distinct_values(group["value"].tolist())
-            rows.append(worst.to_dict() | {"best": shown[best["value"]], "worst": shown[worst["value"]]})
+            shown = display.distinct_values({*group["value_low"], *group["value_high"]})
+            ends = {
+                name: (shown[row["value_low"]], shown[row["value_high"]])
+                for name, row in (("best", best), ("worst", worst))
+            }
+            rows.append(worst.to_dict() | {name: " to ".join(dict.fromkeys(texts)) for name, texts in ends.items()})
     effect = [margin(unit) + end for end in ("", "_low", "_high")]
     effects = pd.DataFrame(rows, columns=[*_PLACE, "best", "worst", *effect, "p_value"])
     order = ["problem_label", "label", "n", effect[1]]

@@ -1,6 +1,8 @@
 """The summary for a reader: in a terminal, a README or a paper."""
 
 import math
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -13,36 +15,55 @@ from ..statistics.quality import FEW_SOLVED
 from .tables import format_table
 
 GAP = "  "
+HEADINGS = {
+    "problem_label": "problem",
+    "label": "solver",
+    "success_rate": "solved",
+    "ert_evaluations": "ERT, evaluations",
+    "ert_seconds": "ERT, time",
+    "mean_cost": "mean best cost",
+}
 
 Heading = tuple[str, str]
 _INTERVAL, _MEDIAN, _BUDGET = ("95%", "interval"), ("median", "iterations"), ("", "budget")
 
 
-def format_summary(summary: pd.DataFrame, format: str) -> str:
-    """Every column as "csv" or "json"; a readable selection as "markdown" or "latex"."""
+def format_summary(summary: pd.DataFrame, format: str, columns: Sequence[str] = ()) -> str:
+    """A row for each configuration: exact as "csv" or "json", and rounded for a reader as "markdown" or "latex".
+
+    `columns` names some of the summary's. By default the exact formats have all, and the others a few.
+    """
+    if unknown := [name for name in columns if name not in summary]:
+        known = [name for name in summary.columns if not name.endswith(("_low", "_high"))]
+        raise ValueError(f"the summary has no column {unknown[0]!r}; choose from {', '.join(known)}")
     if format in ("csv", "json"):
-        return format_table(summary, format)
+        return format_table(summary.loc[:, list(columns)] if columns else summary, format)
+    shown, estimated = {}, []
+    for name in columns or _usual_columns(summary, narrow=format == "latex"):
+        heading = HEADINGS.get(name, name.replace("_", " "))
+        shown[heading] = summary[name]
+        if f"{name}_low" in summary:
+            rows = zip(summary["runs"], *(summary[name + end] for end in ("", "_low", "_high")), strict=True)
+            shown[heading] = [display.estimate(*ends, _format_of(name)) if runs else "" for runs, *ends in rows]
+            estimated.append(heading)
+    return format_table(pd.DataFrame(shown), format, right=estimated)
 
-    def estimates(name: str, show: display.Format) -> list[str]:
-        rows = zip(summary["runs"], summary[name], summary[f"{name}_low"], summary[f"{name}_high"], strict=True)
-        return [display.estimate(value, low, high, show) if runs else "" for runs, value, low, high in rows]
 
-    results = {
-        "solved": estimates("success_rate", display.percent),
-        "median iterations": estimates("median_iterations", display.number),
-        "ERT, evaluations": estimates("ert_evaluations", display.number),
-        "ERT, time": estimates("ert_seconds", display.duration),
-    }
+def _usual_columns(summary: pd.DataFrame, narrow: bool) -> list[str]:
     by_ert, by_cost = _measures(summary)
-    if not by_ert:
-        results = {"solved": results["solved"]}
+    problem, *sources = ([name] if len(set(summary[name])) > 1 else [] for name in ("problem_label", *Source._fields))
+    if narrow:
+        return [*problem, "label", "n", "mean_cost" if by_cost else "ert_evaluations"]
+    results = ["median_iterations", "ert_evaluations", "ert_seconds"] if by_ert else []
     if by_cost:
-        results["mean best cost"] = estimates("mean_cost", display.cost)
-    columns = {"problem": summary["problem_label"]} if len(set(summary["problem_label"])) > 1 else {}
-    columns |= {"solver": summary["label"], "n": summary["n"], "runs": summary["runs"], **results}
-    columns["budget"] = summary["budget"]
-    columns |= {name: summary[name] for name in Source._fields if len(set(summary[name])) > 1}
-    return format_table(pd.DataFrame(columns), format, right=results)
+        results.append("mean_cost")
+    return [*problem, "label", "n", "runs", "success_rate", *results, "budget", *chain(*sources)]
+
+
+def _format_of(column: str) -> display.Format:
+    if column == "success_rate":
+        return display.percent
+    return display.format_of(column.rpartition("_")[2])
 
 
 def _cells(row: Any, by_ert: bool, by_cost: bool) -> dict[Heading, str]:

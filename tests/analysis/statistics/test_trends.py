@@ -120,3 +120,16 @@ def test_convergence_carries_ended_runs_forward_and_skips_waiting_ones():
     traces = pd.DataFrame(points, columns=["seed", "evaluations", "best_cost"]).assign(config=runs["config"].iloc[0])
     curve = analysis.convergence(runs, traces).set_index("evaluations")["cost"]
     assert curve.to_dict() == {2: 7, 3: 7, **dict.fromkeys(range(4, 10), 4), 10: 1}
+
+
+def test_sampled_settings_show_the_parameter_that_matters_and_seldom_an_idle_one():
+    rng, frames = np.random.default_rng(6), []
+    for n, (heat, idle) in zip(np.repeat(range(4, 24), 40), rng.random((800, 2)), strict=True):
+        frames.append(runs_of(geometric(rng, 100 * 30**heat, 20), n=n, heat=heat, idle=idle))
+    runs = pd.concat(frames)
+    clear = analysis.parameter_effects(runs).groupby("parameter")["p_value"].agg(lambda p: np.mean(p < 0.05))
+    assert clear["heat"] == 1
+    assert clear["idle"] <= 0.15
+    bins = analysis.parameter_values(runs).query("n == 4 and parameter == 'heat'")
+    assert bins["settings"].tolist() == [8] * 5
+    assert (bins["value_low"] < bins["value"]).all() and (bins["value"] < bins["value_high"]).all()

@@ -57,10 +57,12 @@ def test_latex_escapes_commands():
     assert lines[4].split() == [r"{[}\textbackslash{}input\{x\}\&5\%", "&", "8", r"\\"]
 
 
-@pytest.mark.parametrize("format", ["markdown", "latex"])
-def test_readable_summaries_show_bounds_and_the_budget(format):
+@pytest.mark.parametrize(
+    ("format", "columns"), [("markdown", []), ("latex", ["median_iterations", "ert_evaluations", "budget"])]
+)
+def test_readable_summaries_show_bounds_and_the_budget(format, columns):
     runs = together(runs_of([99] * 10, cap=10), runs_of([1, 2], solver="b", cap=10))
-    text = analysis.format_summary(analysis.summarize(runs), format)
+    text = analysis.format_summary(analysis.summarize(runs), format, columns)
     assert all(part in text for part in ("not reached", " 22.7", "10 evaluations"))
 
 
