@@ -8,10 +8,10 @@ from .. import escape
 
 PAGE_POINTS = 345
 """The width of the text in LaTeX's `article` at 10 pt, which is narrower than most journals'."""
-LETTER_POINTS, BOLD_POINTS, SMALL_POINTS, GAP_POINTS = 5.4, 6.2, 4.4, 12
+LETTER_POINTS, BOLD_POINTS, SMALL_POINTS, GAP_POINTS = 5.2, 6.2, 4.2, 7
 """Generous widths of a character, and the space between two columns."""
 NAME_LETTERS, HEADING_LETTERS = 26, 12
-MOST_LINES = 42
+MOST_LINES = 38
 """Of one piece, so that it fits the height of a page."""
 
 
@@ -37,7 +37,7 @@ def _pieces(table: PaperTable) -> Iterator[PaperTable]:
     for place, heading in enumerate(table.headings):
         cells = [row[place] for row in table.rows.values()]
         widths = [len(line) * LETTER_POINTS for line in _wrapped(heading, HEADING_LETTERS)]
-        widths += [max(len(cell.value) * BOLD_POINTS, len(cell.detail) * SMALL_POINTS) for cell in cells]
+        widths += [max(len(cell.value) * BOLD_POINTS, len(cell.detail.strip("()")) * SMALL_POINTS) for cell in cells]
         width = max(widths) + GAP_POINTS
         if used + width > room:
             spans.append(slice(place, place))
@@ -79,13 +79,14 @@ def as_latex(table: PaperTable) -> str:
 
     def cell(found: PaperCell) -> str:
         value = rf"\textbf{{{escape.latex(found.value)}}}" if found.bold else escape.latex(found.value)
-        return stacked([value, rf"{{\scriptsize {escape.latex(found.detail)}}}"], "r") if found.detail else value
+        detail = rf"\raisebox{{3pt}}{{\scriptsize {escape.latex(found.detail.strip('()'))}}}"
+        return stacked([value, detail], "r") if found.detail else value
 
     def piece(part: PaperTable) -> str:
         head = ["solver", *(words(heading, HEADING_LETTERS, "r") for heading in part.headings)]
         body = [[words(name, NAME_LETTERS, "l"), *map(cell, cells)] for name, cells in part.rows.items()]
         head, *body = (" & ".join(line) + r" \\" for line in [head, *body])
-        begin = r"\noindent\begin{tabular}{@{}l" + "r" * len(part.headings) + "@{}}"
+        begin = r"\noindent\begin{tabular}{@{}l" + rf"@{{\hspace{{{GAP_POINTS}pt}}}}r" * len(part.headings) + "@{}}"
         return "\n".join([begin, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}", ""])
 
     return f"% {table.caption}\n" + "\n\\medskip\n".join(map(piece, _pieces(table)))
