@@ -1,7 +1,6 @@
 """A frame of runs, grouped by configuration once for all the statistics and figures."""
 
 import inspect
-import math
 from collections.abc import Callable, Iterable
 from copy import copy
 from functools import wraps
@@ -16,7 +15,7 @@ from .foreign import completed
 from .groups import edges_of, reduce_groups, sum_groups
 from .samples import Sample, Samples
 from .series import Series, find_series
-from .timing import Timing, encode, time_runs
+from .timing import ONE_TIMING_DRIFT, TIME_DRIFT, Timing, encode, time_runs
 from .traces import TracedRuns
 
 UNITS = ("iterations", "evaluations", "seconds")
@@ -26,10 +25,6 @@ IDENTITY = ("config", "problem", "problem_label", "solver", "label", "n")
 RUN_COLUMNS = ("config", "seed", "status", "machine", *UNITS)
 COLUMNS = (*DESCRIBING_COLUMNS, *RUN_COLUMNS[1:])
 
-TIME_DRIFT = math.log(1.15) / math.sqrt(2)
-"""The same work takes up to 15% more processor time on a busy machine. Two drifts in quadrature make up that gap."""
-ONE_TIMING_DRIFT = math.log(1.5)
-"""For a deterministic solver, whose time is measured just once."""
 
 Options = ParamSpec("Options")
 Found = TypeVar("Found")

@@ -1,5 +1,6 @@
 """Which times of a configuration's runs may be compared: those of one machine, one release and one clock."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -9,6 +10,10 @@ import pandas as pd
 from .groups import sum_groups
 
 PROCESSOR, WALL = "processor", "wall"
+TIME_DRIFT = math.log(1.15) / math.sqrt(2)
+"""The same work takes up to 15% more processor time on a busy machine. Two drifts in quadrature make up that gap."""
+ONE_TIMING_DRIFT = math.log(1.5)
+"""For a deterministic solver, whose time is measured just once."""
 LEAST_SHARE = 0.2
 """The sweep's main source times a configuration, unless it has under this share of its busiest source's runs."""
 
