@@ -16,6 +16,7 @@ COUNTS = ("iterations", "evaluations", "restarts", "best_cost")
 
 # The cells of a `live` array, through which another thread or process watches a batch and can stop it.
 # STARTED is the current run's start by `time.perf_counter_ns`, and 0 until the first run begins.
+# BEST_COST is a float, read as `live.view(np.float64)[BEST_COST]`, and NaN until the run has costed a candidate.
 STOP, SEED, STARTED, ITERATIONS, EVALUATIONS, RESTARTS, BEST_COST = range(7)
 LIVE_CELLS = 16
 
@@ -104,20 +105,22 @@ class BatchResult:
     iterations: NDArray[np.int64]
     evaluations: NDArray[np.int64]
     restarts: NDArray[np.int64]
-    best_cost: NDArray[np.int64]
-    """-1 where a run ended without costing any board."""
+    best_cost: NDArray[np.float64]
+    """NaN where a run ended without costing any candidate."""
     seconds: NDArray[np.float64]
     solutions: NDArray[np.integer]
-    """A row of n columns for each solved run."""
+    """A row for each solved run or, with no target, for each run that costed anything: its best candidate."""
     traces: NDArray[np.int64]
-    """Rows of (seed, iteration, evaluations, best_cost): the start, the improvements that are kept, and the end."""
+    """Rows of (seed, iteration, evaluations): the start, the improvements that are kept, and the end."""
+    trace_costs: NDArray[np.float64]
+    """The best cost at each of those rows."""
     metrics: dict[str, NDArray[np.float64]] = field(default_factory=dict)
     """NaN where a run did not record that number."""
     cpu_seconds: NDArray[np.float64] | None = None
     """Each run's processor time; NaN for a run whose processor time would leave out some of its work."""
     failure: Failure | None = None
     boards: NDArray[np.integer] | None = None
-    """The last run's final state, a board per row: its population, best first, or its one board."""
+    """The last run's final state, a candidate in each row: its population, best first, or its one candidate."""
 
 
 class Solver(Protocol):

@@ -176,6 +176,31 @@ def nth_bit(context: Any, builder: Any, signature: Any, mask: Any, k: Any) -> An
     return builder.cttz(builder.load(rest), BIT(0))
 
 
+@lowers(primitives.highest_bit, lambda mask: types.int64, types.Integer)
+def highest_bit(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
+    return builder.sub(WORD(63), builder.ctlz(mask, BIT(0)))
+
+
+@lowers(primitives.nonzero_mask, lambda cells, count: types.int64, CellsType, types.Integer)
+def nonzero_mask(context: Any, builder: Any, signature: Any, cells: Any, count: Any) -> Any:
+    vector = ir.VectorType(cells.type.pointee, LANES)
+    lanes = builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
+    mask = builder.bitcast(builder.icmp_unsigned("!=", lanes, vector(None)), WORD)
+    return builder.and_(mask, builder.lshr(WORD(-1), builder.sub(WORD(LANES), count)))
+
+
+@lowers(primitives.copy_block, lambda source, destination, count: types.none, CellsType, CellsType, types.Integer)
+def copy_block(context: Any, builder: Any, signature: Any, source: Any, destination: Any, count: Any) -> Any:
+    cgutils.raw_memcpy(builder, destination, source, count, context.get_abi_sizeof(source.type.pointee))
+    return context.get_dummy_value()
+
+
+@lowers(primitives.call_cost, lambda function, candidate, n: types.float64, types.Integer, CellsType, types.Integer)
+def call_cost(context: Any, builder: Any, signature: Any, function: Any, candidate: Any, n: Any) -> Any:
+    kind = ir.FunctionType(ir.DoubleType(), [candidate.type, WORD])
+    return builder.call(builder.inttoptr(function, kind.as_pointer()), [candidate, n])
+
+
 def on_sums(builder: Any, arrays: Sequence[Any], mask: Any, emit: Callable[[Any, Any], Any]) -> Any:
     """What `emit` makes of the three arrays' sums and the mask, as vectors. They are short if the mask allows."""
     result = cgutils.alloca_once(builder, WORD)

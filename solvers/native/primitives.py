@@ -72,6 +72,27 @@ def nth_bit(mask: int, k: int) -> int:
     return positions[k] if k < len(positions) else LANES
 
 
+def highest_bit(mask: int) -> int:
+    """The position of the highest set bit; -1 if there is none."""
+    return (mask % 2**64).bit_length() - 1
+
+
+def nonzero_mask(cells: Cells, count: int) -> int:
+    """A bit for each of the first `count` cells that is not 0. `count` is 1 to LANES, and LANES cells must exist."""
+    return ctypes.c_int64(sum(1 << lane for lane in range(count) if cells[lane])).value
+
+
+def copy_block(source: Cells, destination: Cells, count: int) -> None:
+    """C's `memcpy`, for arrays of one type that do not overlap. It beats a loop where `count` keeps changing."""
+    for index in range(count):
+        destination[index] = source[index]
+
+
+def call_cost(function: int, candidate: Cells, n: int) -> float:
+    """Call the C function `double cost(int64_t *candidate, int64_t n)` at this address."""
+    return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_int64)(function)(candidate.array.ctypes.data, n)
+
+
 def least_sum(a: Cells, b: Cells, c: Cells, mask: int) -> int:
     """The least a[i] + b[i] + c[i] over the lanes in `mask`; the greatest value of their unsigned type if none."""
     return min((a[lane] + b[lane] + c[lane] for lane in _lanes(mask)), default=np.iinfo(a.dtype).max)

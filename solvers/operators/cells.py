@@ -27,3 +27,11 @@ def same(one: Cells, other: Cells, count: int) -> bool:
     for index in range(count):  # with no early exit, this runs on vectors
         differences |= one[index] ^ other[index]
     return differences == 0
+
+
+@kernel
+def tally(counts: Cells, value: int, change: int) -> int:
+    """Add 1 or -1 to the count of a value, and return what that adds to the number of values that are repeats."""
+    before = counts[value]
+    counts[value] = before + change
+    return change * (min(before, before + change) > 0)

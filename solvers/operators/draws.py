@@ -1,11 +1,15 @@
 """Random draws from a run's own stream: numbers, positions and permutations."""
 
+import math
+
 import numpy as np
 
 from ..native import Cells, kernel
 from ..native.primitives import wide_product
 from ..runtime.run import Run
 from ..runtime.stream import next_word
+
+COINS_PER_WORD = 64
 
 
 @kernel
@@ -58,3 +62,40 @@ def permute(run: Run, cells: Cells) -> None:
         position = below(run, value + 1)
         cells[value] = cells[position]
         cells[position] = value
+
+
+@kernel
+def other_value(run: Run, values: int, present: int) -> int:
+    """As `other_than`, but a bit is flipped with no draw."""
+    return 1 - present if values == 2 else other_than(run, values, present)
+
+
+@kernel
+def coins(run: Run) -> int:
+    """COINS_PER_WORD fair coins, as the bits of an integer."""
+    return int(np.int64(next_word(run)))
+
+
+@kernel
+def exponential(run: Run) -> float:
+    """A number from the exponential distribution with mean 1."""
+    return -math.log(1 - uniform(run))
+
+
+@kernel
+def random_permutation(run: Run, genes: Cells, values: int) -> None:
+    """`permute`, with the arguments of `random_string`, so that either can start a candidate."""
+    permute(run, genes)
+
+
+@kernel
+def random_string(run: Run, genes: Cells, values: int) -> None:
+    """Give each of n genes a random value in 0..values-1."""
+    if values == 2:
+        for first in range(0, run.n, COINS_PER_WORD):
+            tossed = coins(run)
+            for offset in range(min(COINS_PER_WORD, run.n - first)):
+                genes[first + offset] = tossed >> offset & 1
+    else:
+        for position in range(run.n):
+            genes[position] = below(run, values)

@@ -6,6 +6,15 @@ from ..contract import ProblemDefinition
 
 _MODULES = {
     "queens": "queens.definition",
+    "costas": "costas",
+    "all-interval": "all_interval",
+    "tsp": "tsp",
+    "onemax": "onemax",
+    "leading-ones": "leading_ones",
+    "royal-road": "royal_road",
+    "trap": "trap",
+    "four-peaks": "four_peaks",
+    "colouring": "colouring",
 }
 PROBLEMS = tuple(_MODULES)
 

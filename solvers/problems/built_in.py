@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import CostSteps, Geometry, Instance, Problem, ProblemParams, Space
+from ..operators.walk import LocalMoves
 from ..parameters import Parameter
 from .steps import measure_steps
 
 Candidates = NDArray[np.int64]
 """One candidate, or a table with one in each row."""
 Checker = Callable[[Candidates], Any]
+CostKernel = tuple[Callable[..., int], Any]
+"""A kernel `cost(run, data, genes)`, and its `data`: arrays and numbers, in named tuples."""
 
 TARGET = Parameter("target", float, 0.0, "a candidate that costs this or less solves a run", optional=True)
+INSTANCE = Parameter("instance", int, 0, "which random instance to use, if there is no file", low=0)
 CELLS_AT_ONCE = 2**18
 """A checker is given as many candidates at once as make about this many cells of work."""
 
@@ -31,6 +35,10 @@ class BuiltInProblem(ABC):
     """The greatest n."""
     neighbourhood: str | None = None
     """The default neighbourhood, if it is not the space's first."""
+    local_moves: tuple[LocalMoves, ...] = ()
+    """The neighbourhoods whose moves can be costed without costing the whole candidate."""
+    local_from = 0
+    """The least n at which that is quicker."""
 
     @abstractmethod
     def space(self, n: int, params: ProblemParams) -> Space: ...
@@ -38,6 +46,10 @@ class BuiltInProblem(ABC):
     @abstractmethod
     def checker(self, n: int, params: ProblemParams) -> Checker:
         """The cost in NumPy, along the last axis. It shares no code with the kernels, so that it can check them."""
+
+    @abstractmethod
+    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+        """Called once for each batch, so its data may hold scratch."""
 
     def work(self, n: int, params: ProblemParams) -> int:
         """Roughly how many cells it takes to cost a whole candidate."""
@@ -49,6 +61,8 @@ class BuiltInProblem(ABC):
     def objection(self, n: int, params: ProblemParams) -> str | None:
         if not 2 <= n <= self.largest:
             return f"{self.name} takes n from 2 to {self.largest:,}, not {n:,}"
+        if params.get("file") and params["instance"] != INSTANCE.default:
+            return "instance numbers a random instance, so it cannot go with a file"
         return None
 
     def target(self, n: int, params: ProblemParams) -> float | None:

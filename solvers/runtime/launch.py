@@ -83,28 +83,34 @@ def _index_failure(error: IndexError, live: NDArray[np.int64]) -> Failure:
 
 def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names: tuple[str, ...]) -> BatchResult:
     joined = outputs[0] if len(outputs) == 1 else map(np.concatenate, zip(*outputs, strict=True))
-    _, counts, metrics, solutions, traces = joined
-    status, iterations, evaluations, restarts, best_cost, elapsed, worked = counts.T
+    _, counts, best_costs, metrics, solutions, traces, trace_costs = joined
+    status, iterations, evaluations, restarts, elapsed, worked = counts.T
     return BatchResult(
         seeds=np.array(seeds, np.int64),
         status=status.astype(np.int8),
         iterations=iterations,
         evaluations=evaluations,
         restarts=restarts,
-        best_cost=best_cost,
+        best_cost=best_costs,
         seconds=elapsed / 1e9,
         cpu_seconds=worked / 1e9,
         solutions=solutions,
         traces=traces,
+        trace_costs=trace_costs,
         metrics=dict(zip(metric_names, metrics.T.copy(), strict=True)),
     )
 
 
 def _trimmed(output: KernelOutput) -> KernelOutput:
-    filled, counts, metrics, solutions, traces = output
-    runs = filled[RUNS]
+    runs, solutions, trace_rows = output.filled[[RUNS, SOLUTIONS, TRACE_ROWS]].tolist()
     return KernelOutput(
-        filled, counts[:runs], metrics[:runs], solutions[: filled[SOLUTIONS]], traces[: filled[TRACE_ROWS]]
+        filled=output.filled,
+        counts=output.counts[:runs],
+        best_costs=output.best_costs[:runs],
+        metrics=output.metrics[:runs],
+        solutions=output.solutions[:solutions],
+        traces=output.traces[:trace_rows],
+        trace_costs=output.trace_costs[:trace_rows],
     )
 
 

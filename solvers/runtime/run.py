@@ -1,23 +1,28 @@
 """One run as its kernel sees it: counts, budget, best cost and trace. Every solver ends by these rules."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from ..contract import BEST_COST, CAPPED, EVALUATIONS, ITERATIONS, RESTARTS, STOP, TIMEOUT
+from ..contract import CAPPED, EVALUATIONS, ITERATIONS, RESTARTS, STOP, TIMEOUT
 from ..native import Cells, kernel
 from ..native.primitives import cells_at, clock, rarely
 
 Run = Any
 """A record of RUN_FIELDS. A solver reads `n`, adds to `iterations` and `evaluations`, and leaves the rest alone."""
 
-_NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "best_cost", "status", "work_left")
+_NUMBERS = ("n", "seed", "iterations", "evaluations", "restarts", "status", "work_left", "unsaved")
 _LIMITS = ("max_iterations", "max_evaluations", "deadline")
-_ADDRESSES = ("clock", "live", "trace", "trace_cursor", "solution", "metrics")
-RUN_FIELDS = [("random", "uint64")] + [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
+_ADDRESSES = ("clock", "live", "live_cost", "trace", "trace_costs", "trace_cursor", "solution", "touched", "metrics")
+RUN_FIELDS = [("random", "uint64"), ("best_cost", "float64"), ("target", "float64")]
+RUN_FIELDS += [(name, "int64") for name in _NUMBERS + _LIMITS + _ADDRESSES]
 
 NO_LIMIT = 2**63 - 1
-"""What `none` is in a kernel, and the best cost before any candidate is recorded."""
+"""What `none` is in a kernel."""
+NOT_COSTED = math.inf
+"""A run's best cost before any candidate is recorded."""
+NO_TARGET = -math.inf
 STOPPED = TIMEOUT + 1
 """The status of a run that was abandoned because its batch was stopped. A greater status always overrules a lesser."""
 WORK_PER_POLL = 2**19
@@ -28,8 +33,8 @@ GRACE = 50_000_000
 IMPROVEMENTS_IN_FULL = 1000
 MOST_TRACE_ROWS = IMPROVEMENTS_IN_FULL + 2208
 """Room for any one trace: 2,206 steps of 2% take a count of evaluations from 1 past the greatest integer."""
-TRACE_COLUMNS = 4
-"""Seed, iterations, evaluations and best cost."""
+TRACE_COLUMNS = 3
+"""Seed, iterations and evaluations."""
 FIRST_ROW, NEXT_ROW, TRACED = range(3)
 """The cells of a trace cursor: the present run's first row, the next free row, and whether the run is traced.
 
@@ -43,8 +48,6 @@ def running(run: Run, work: int) -> bool:
 
     `work` is roughly how many cells that iteration touches. It decides only how often the clock is read.
     """
-    if rarely(run.best_cost == 0):
-        return False
     if rarely(run.iterations >= run.max_iterations) or rarely(run.evaluations >= run.max_evaluations):
         run.status = max(run.status, CAPPED)
         return False
@@ -56,7 +59,7 @@ def running(run: Run, work: int) -> bool:
 def interrupted(run: Run, work: int) -> bool:
     """Whether to give up in the middle of a long iteration or start. No timeout comes before the first `record`."""
     run.work_left -= work
-    return rarely(run.work_left <= 0) and _poll(run, NO_LIMIT if run.best_cost == NO_LIMIT else GRACE)
+    return rarely(run.work_left <= 0) and _poll(run, NO_LIMIT if run.best_cost == NOT_COSTED else GRACE)
 
 
 @kernel
@@ -69,15 +72,52 @@ def restart(run: Run, max_restarts: int) -> bool:
 
 
 @kernel
-def record(run: Run, cost: int, queens: Cells) -> None:
+def record(run: Run, cost: float, candidate: Cells) -> None:
     """Report a candidate and its cost. Count its evaluation first, since the trace takes the counts as they stand."""
+    run.unsaved = run.n
+    record_step(run, cost, candidate)
+
+
+@kernel
+def record_step(run: Run, cost: float, candidate: Cells) -> None:
+    """As `record`, for the candidate that was last recorded, when every change to it since went through `touch`."""
     if rarely(cost < run.best_cost):
         run.best_cost = cost
         _trace_improvement(run)
-        if cost == 0:
-            solution = cells_at(run.solution, np.int32)
-            for position in range(run.n):
-                solution[position] = queens[position]
+        if cost <= run.target:
+            run.max_iterations = 0  # this ends the run, and saves `running` a test in every iteration
+        if keeps_candidate(run):
+            _save(run, candidate)
+
+
+@kernel
+def touch(run: Run, position: int) -> None:
+    """Note that a position has changed.
+
+    With no target, the best candidate is saved at every improvement. Copying all of it each time would be too slow.
+    """
+    if rarely(run.unsaved < run.n):
+        cells_at(run.touched, np.int32)[run.unsaved] = position
+        run.unsaved += 1
+
+
+@kernel
+def keeps_candidate(run: Run) -> bool:
+    """Whether the run's best candidate is part of its result."""
+    return run.best_cost <= run.target or (run.target == NO_TARGET and run.best_cost != NOT_COSTED)
+
+
+@kernel
+def _save(run: Run, candidate: Cells) -> None:
+    """Bring the saved candidate up to date. `unsaved` counts the touched positions, and is n if any may differ."""
+    solution, touched = cells_at(run.solution, np.int32), cells_at(run.touched, np.int32)
+    if run.unsaved < run.n:
+        for index in range(run.unsaved):
+            solution[touched[index]] = candidate[touched[index]]
+    else:
+        for position in range(run.n):
+            solution[position] = candidate[position]
+    run.unsaved = 0
 
 
 @kernel
@@ -118,7 +158,8 @@ def end_trace(run: Run) -> None:
     cursor = cells_at(run.trace_cursor, np.int64)
     if cursor[NEXT_ROW] > cursor[FIRST_ROW]:
         last = _last_trace_row(run, cursor)
-        if last[1] != run.iterations or last[2] != run.evaluations or last[3] != run.best_cost:
+        last_cost = cells_at(run.trace_costs, np.float64)[cursor[NEXT_ROW] - 1]
+        if last[1] != run.iterations or last[2] != run.evaluations or last_cost != run.best_cost:
             _add_trace_row(run, cursor)
 
 
@@ -130,7 +171,8 @@ def _last_trace_row(run: Run, cursor: Cells) -> Cells:
 @kernel
 def _add_trace_row(run: Run, cursor: Cells) -> None:
     row = cells_at(run.trace, np.int64)[TRACE_COLUMNS * cursor[NEXT_ROW] :]
-    row[0], row[1], row[2], row[3] = run.seed, run.iterations, run.evaluations, run.best_cost
+    row[0], row[1], row[2] = run.seed, run.iterations, run.evaluations
+    cells_at(run.trace_costs, np.float64)[cursor[NEXT_ROW]] = run.best_cost
     cursor[NEXT_ROW] += 1
 
 
@@ -139,7 +181,12 @@ def publish(run: Run) -> None:
     """Copy the counts to the `live` array, where another thread or process can watch them."""
     live = cells_at(run.live, np.int64)
     live[ITERATIONS], live[EVALUATIONS], live[RESTARTS] = run.iterations, run.evaluations, run.restarts
-    live[BEST_COST] = -1 if run.best_cost == NO_LIMIT else run.best_cost
+    cells_at(run.live_cost, np.float64)[0] = reported_cost(run)
+
+
+@kernel
+def reported_cost(run: Run) -> float:
+    return math.nan if run.best_cost == NOT_COSTED else run.best_cost
 
 
 @kernel

@@ -5,13 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..contract import SEED, SOLVED, STARTED, STOP, STUCK, Batch
+from ..contract import BEST_COST, SEED, SOLVED, STARTED, STOP, STUCK, Batch
 from ..native import Cells, kernel
 from ..native.primitives import address_of, blank, clock, rarely
 from .run import (
     MOST_TRACE_ROWS,
     NEXT_ROW,
     NO_LIMIT,
+    NO_TARGET,
+    NOT_COSTED,
     RUN_FIELDS,
     STOPPED,
     TRACE_COLUMNS,
@@ -19,7 +21,9 @@ from .run import (
     Run,
     begin_trace,
     end_trace,
+    keeps_candidate,
     publish,
+    reported_cost,
 )
 from .stream import seed_stream
 from .timing import CLOCKS, LONG_RUN, READING, Clocks, processor_time, read_clocks
@@ -31,7 +35,7 @@ SOLUTION_CELLS = 2**22
 """One call of the kernel takes no more seeds than have room for their solutions in this many cells."""
 SPARE_TRACE_ROWS = 2**11
 """A call ends once its traces have more rows than this, so that there is always room for one more whole trace."""
-COUNT_COLUMNS = 7
+COUNT_COLUMNS = 6
 RUNS, SOLUTIONS, TRACE_ROWS = range(3)
 
 
@@ -42,6 +46,7 @@ class KernelBatch(NamedTuple):
     seeds: Cells
     runs: int
     traced: int
+    target: float
     max_iterations: int
     max_evaluations: int
     max_nanoseconds: int
@@ -50,17 +55,22 @@ class KernelBatch(NamedTuple):
     metrics: int
     clocks: Clocks
     live: Cells
+    live_cost: Cells
+    """The cell BEST_COST of `live`, as a float."""
     trace_cursor: Cells
+    touched: Cells
 
 
 class KernelOutput(NamedTuple):
     filled: Cells
     """How many RUNS, SOLUTIONS and TRACE_ROWS the arrays hold."""
     counts: Cells
-    """A row for each run: status, iterations, evaluations, restarts, best cost, and wall and processor nanoseconds."""
+    """A row for each run: status, iterations, evaluations, restarts, and wall and processor nanoseconds."""
+    best_costs: Cells
     metrics: Cells
     solutions: Cells
     traces: Cells
+    trace_costs: Cells
 
 
 def nanoseconds(seconds: float | None) -> int:
@@ -79,14 +89,19 @@ def new_kernel_batch(
     seeds = np.ascontiguousarray(batch.seeds[done : done + max(1, SOLUTION_CELLS // n)], np.int64)
     traced = max(0, batch.traced - done)
     limits = limit(budget.max_iterations), limit(budget.max_evaluations), nanoseconds(budget.max_seconds)
-    cursor = np.zeros(3, np.int64)
-    part = KernelBatch(n, seeds, len(seeds), traced, *limits, closing_time, metrics, CLOCKS, live, cursor)
+    target = batch.instance.target if batch.instance else 0
+    target = NO_TARGET if target is None else float(target)
+    cells = live, live.view(np.float64)[BEST_COST:], np.zeros(3, np.int64), np.empty(n, np.int32)
+    part = KernelBatch(n, seeds, len(seeds), traced, target, *limits, closing_time, metrics, CLOCKS, *cells)
+    trace_rows = MOST_TRACE_ROWS + SPARE_TRACE_ROWS if traced else 0
     return part, KernelOutput(
         filled=np.zeros(3, np.int64),
         counts=np.empty((len(seeds), COUNT_COLUMNS), np.int64),
+        best_costs=np.empty(len(seeds)),
         metrics=np.full((len(seeds), metrics), np.nan),
         solutions=np.empty((len(seeds), n), np.int32),
-        traces=np.empty((MOST_TRACE_ROWS + SPARE_TRACE_ROWS if traced else 0, TRACE_COLUMNS), np.int64),
+        traces=np.empty((trace_rows, TRACE_COLUMNS), np.int64),
+        trace_costs=np.empty(trace_rows),
     )
 
 
@@ -96,9 +111,10 @@ def run_seeds(
 ) -> int:
     """Run seeds until they, the time or the room for traces give out. Returns 1 if a run was abandoned."""
     run = blank(RUN)
-    run.n, run.max_iterations, run.max_evaluations = part.n, part.max_iterations, part.max_evaluations
-    run.clock, run.live, run.trace = part.clocks.wall, address_of(part.live), address_of(output.traces)
-    run.trace_cursor = address_of(part.trace_cursor)
+    run.n, run.target, run.max_evaluations = part.n, part.target, part.max_evaluations
+    run.clock, run.live, run.live_cost = part.clocks.wall, address_of(part.live), address_of(part.live_cost)
+    run.trace, run.trace_costs = address_of(output.traces), address_of(output.trace_costs)
+    run.trace_cursor, run.touched = address_of(part.trace_cursor), address_of(part.touched)
     reading = blank(READING)
     read_clocks(part.clocks, reading)
     started = reading.wall
@@ -126,7 +142,8 @@ def _begin(run: Run, part: KernelBatch, output: KernelOutput, index: int, starte
     run.seed = part.seeds[index]
     seed_stream(run)
     run.iterations = run.evaluations = run.restarts = 0
-    run.best_cost, run.status = NO_LIMIT, STUCK
+    run.best_cost, run.status, run.unsaved = NOT_COSTED, STUCK, run.n
+    run.max_iterations = part.max_iterations
     run.deadline = started + part.max_nanoseconds
     run.work_left = WORK_PER_POLL if part.max_nanoseconds == FOREVER else 0
     begin_trace(run, index < part.traced)
@@ -138,10 +155,10 @@ def _begin(run: Run, part: KernelBatch, output: KernelOutput, index: int, starte
 
 @kernel
 def _store(run: Run, part: KernelBatch, output: KernelOutput, index: int, elapsed: int, worked: int) -> None:
-    costed, solved = run.best_cost != NO_LIMIT, run.best_cost == 0
     end_trace(run)
     row = output.counts[COUNT_COLUMNS * index :]
-    row[0], row[1], row[2] = SOLVED if solved else run.status, run.iterations, run.evaluations
-    row[3], row[4], row[5], row[6] = run.restarts, run.best_cost if costed else -1, elapsed, worked
+    row[0], row[1], row[2] = SOLVED if run.best_cost <= run.target else run.status, run.iterations, run.evaluations
+    row[3], row[4], row[5] = run.restarts, elapsed, worked
+    output.best_costs[index] = reported_cost(run)
     output.filled[RUNS], output.filled[TRACE_ROWS] = index + 1, part.trace_cursor[NEXT_ROW]
-    output.filled[SOLUTIONS] += solved
+    output.filled[SOLUTIONS] += keeps_candidate(run)

@@ -30,6 +30,11 @@ def run(solver, n, seeds, live=None, **settings):
     return solver.run(batch_for(solver, n, seeds, **settings), live)
 
 
+def trace_rows(batch):
+    """Rows of seed, iteration, evaluations and best cost."""
+    return np.column_stack([batch.traces, batch.trace_costs])
+
+
 def outcomes(batch):
     """A row for each run, of everything that its seed decides but its board."""
     return np.column_stack([batch.status, batch.iterations, batch.evaluations, batch.restarts, batch.best_cost])

@@ -1,7 +1,8 @@
 """N-Queens as a problem: `candidate[row]` is the column of that row's queen."""
 
 from ...contract import Integers, ProblemParams, Space
-from ..built_in import BuiltInProblem, Checker
+from ..built_in import BuiltInProblem, Checker, CostKernel
+from .board import new_board, permutation_cost
 from .checker import attacking_pairs
 
 UNSOLVABLE = (2, 3)
@@ -25,6 +26,9 @@ class Queens(BuiltInProblem):
 
     def checker(self, n: int, params: ProblemParams) -> Checker:
         return attacking_pairs
+
+    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+        return permutation_cost, new_board(n)
 
 
 problem = Queens()

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from solver_tools import outcomes, run
+from solver_tools import outcomes, run, trace_rows
 
 from queensweep import solvers
 
@@ -35,7 +35,8 @@ def digest(name):
     for n in (8, 20, 70):
         for change in changes:
             batch = run(name, n, [0, 1, 2**40], traced=3, max_iterations=60 if n > 8 else 400, **change)
-            results += [array.tolist() for array in (outcomes(batch), batch.traces, batch.solutions, batch.boards)]
+            arrays = outcomes(batch), trace_rows(batch), batch.solutions, batch.boards
+            results += [array.astype(int).tolist() for array in arrays]
     return hashlib.sha256(json.dumps(results).encode()).hexdigest()[:16]
 
 

@@ -1,0 +1,142 @@
+"""The symmetric travelling salesman's problem: a candidate is the order in which the cities are visited."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contract import Geometry, Permutation, ProblemParams, Space
+from ..native import Cells, kernel
+from ..native.primitives import select
+from ..operators.walk import LocalMoves, Walk
+from ..parameters import Parameter
+from ..runtime.run import Run
+from .built_in import INSTANCE, TARGET, BuiltInProblem, Checker, CostKernel
+from .cities import Cities
+from .fixed_draws import FixedDraws
+from .instance_file import InstanceFile
+from .tsplib import read_tsplib
+
+FILE = Parameter("file", str, None, "a symmetric TSPLIB file, which sets n", optional=True, is_file=True)
+SIDE = 1000
+"""The side of the square in which random cities lie."""
+MOST_TABLED = 1000
+"""Past this many cities, computing a distance in the plane is quicker than fetching it from a table."""
+MOST_GEO = 5000
+"""GEO distances always come from a table."""
+PLANAR = {"EUC_2D": (1.0, False), "CEIL_2D": (1.0, True), "ATT": (10.0, True)}
+"""For each kind of distance in the plane: what its square is divided by, and whether it is rounded up."""
+
+
+class Distances(NamedTuple):
+    n: int
+    tabled: bool
+    table: Cells
+    points: Cells
+    """If there is no table: each city's x and y."""
+    divisor: float
+    rounded_up: bool
+
+
+@kernel
+def _between(distances: Distances, one: int, other: int) -> int:
+    if distances.tabled:
+        return distances.table[one * distances.n + other]
+    points = distances.points
+    across, up = points[2 * one] - points[2 * other], points[2 * one + 1] - points[2 * other + 1]
+    exact = math.sqrt((across * across + up * up) / distances.divisor)
+    return int(exact) + (int(exact) < exact) if distances.rounded_up else int(exact + 0.5)
+
+
+@kernel
+def length(run: Run, distances: Distances, tour: Cells) -> int:
+    total = _between(distances, tour[run.n - 1], tour[0])
+    for position in range(run.n - 1):
+        total += _between(distances, tour[position], tour[position + 1])
+    return total
+
+
+@kernel
+def _change_beyond(run: Run, walk: Walk, position: int, step: int, partner: int) -> int:
+    """What the leg from `position` to its neighbour, a `step` of 1 or -1 away, gains if `partner`'s city comes there."""
+    neighbour = select(position + step < 0, run.n - 1, select(position + step == run.n, 0, position + step))
+    if neighbour == partner:
+        return 0
+    city = walk.genes[neighbour]
+    return _between(walk.data, city, walk.genes[partner]) - _between(walk.data, city, walk.genes[position])
+
+
+@kernel
+def after_reversal(run: Run, walk: Walk, cost: int, one: int, other: int) -> int:
+    low, high = min(one, other), max(one, other)
+    return cost + _change_beyond(run, walk, low, -1, high) + _change_beyond(run, walk, high, 1, low)
+
+
+@kernel
+def after_swap(run: Run, walk: Walk, cost: int, one: int, other: int) -> int:
+    for step in (-1, 1):
+        cost += _change_beyond(run, walk, one, step, other) + _change_beyond(run, walk, other, step, one)
+    return cost
+
+
+@lru_cache(maxsize=4)
+def _read(file: InstanceFile) -> Cities:
+    return read_tsplib(file)
+
+
+@lru_cache(maxsize=4)
+def _scatter(n: int, instance: int) -> Cities:
+    return Cities("", n, "EUC_2D", SIDE * FixedDraws("tsp", n, instance).uniform(2 * n).reshape(n, 2))
+
+
+def _cities(n: int, params: ProblemParams) -> Cities:
+    return _read(params["file"]) if params["file"] else _scatter(n, params["instance"])
+
+
+@lru_cache(maxsize=4)
+def _table(cities: Cities) -> NDArray[np.integer]:
+    everyone = np.arange(cities.n)
+    table = np.array([cities.distances(np.array(city), everyone) for city in everyone])
+    return table.astype(np.int32 if np.abs(table).max() < 2**31 else np.int64)
+
+
+class TravellingSalesman(BuiltInProblem):
+    name = "tsp"
+    source = "Find the shortest closed tour of some cities, random or from a TSPLIB file"
+    cost_name = "tour length"
+    picture = "tour"
+    parameters = (FILE, INSTANCE, replace(TARGET, default=None))
+    largest = 1_000_000
+    neighbourhood = "reverse"
+    local_moves = (LocalMoves("reverse", after_reversal), LocalMoves("swap", after_swap))
+
+    def size(self, params: ProblemParams) -> int | None:
+        return _read(params["file"]).n if params["file"] else None
+
+    def space(self, n: int, params: ProblemParams) -> Space:
+        return Permutation(n)
+
+    def objection(self, n: int, params: ProblemParams) -> str | None:
+        if params["file"] and n > MOST_GEO and _read(params["file"]).kind == "GEO":
+            return f"tsp takes at most {MOST_GEO:,} cities at GEO distances, not {n:,}"
+        return super().objection(n, params)
+
+    def geometry(self, n: int, params: ProblemParams) -> Geometry:
+        return Geometry(coordinates=_cities(n, params).places())
+
+    def checker(self, n: int, params: ProblemParams) -> Checker:
+        cities, following = _cities(n, params), np.roll(np.arange(n), -1)
+        return lambda tours: cities.distances(tours, tours[..., following]).sum(axis=-1)
+
+    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+        cities = _cities(n, params)
+        if n <= MOST_TABLED or cities.kind not in PLANAR:
+            return length, Distances(n, True, _table(cities), np.zeros(0), 1.0, False)
+        points = np.ascontiguousarray(cities.coordinates, np.float64)
+        return length, Distances(n, False, np.zeros(0, np.int32), points, *PLANAR[cities.kind])
+
+
+problem = TravellingSalesman()
