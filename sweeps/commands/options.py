@@ -17,12 +17,12 @@ Format = Annotated[
 ]
 Where = Annotated[
     list[str] | None,
-    Option(metavar="CONDITION", help="Keep only these configurations, as in n=8..20 or 'population>=100'. Repeatable."),
+    Option(metavar="CONDITION", help="Keep only these, as in n=8..20, problem=trap or 'population>=100'. Repeatable."),
 ]
-AllVersions = Annotated[bool, Option("--all", help="Show every version of each solver, not only the last run.")]
+AllVersions = Annotated[bool, Option("--all", help="Show every version of each solver and problem, not only the last.")]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="[SOLVER.]KEY=VALUES", help="A parameter, for every solver that has it. Repeatable."),
+    Option("--set", metavar="[NAME.]KEY=VALUES", help="A parameter of any solver or problem that has it. Repeatable."),
 ]
 MaxIterations = Annotated[str | None, Option(metavar="VALUES", help="A run's budget in iterations.")]
 MaxEvaluations = Annotated[str | None, Option(metavar="VALUES", help="A run's budget in evaluations.")]

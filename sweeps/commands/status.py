@@ -14,7 +14,8 @@ def status(folder: options.Folder, all_versions: options.AllVersions = False, fo
     found = read([folder], (), all_versions)
     table = found.status()
     if format == "table":
-        print_table(table.drop(columns=["config", *([] if all_versions else ["version"])]), format)
+        hidden = ["config"] if all_versions else ["config", "version", "problem_version"]
+        print_table(table.drop(columns=hidden), format)
         print("{done:,} done, {missing:,} missing, {failed:,} failed".format(**table.sum(numeric_only=True)))
     else:
         print_table(table, format)

@@ -1,10 +1,10 @@
 """Results for other programs: one CSV file of all runs, or the traced runs in IOHprofiler's format."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,22 +14,39 @@ from ...analysis import escape
 from ..errors import BadInput, SweepError, suggest
 from ..notes import note
 from ..planning.plan import Requests
+from ..planning.seeds import Seeds
 from ..store import schema
+from ..store.column_names import WAITING
 from ..store.folder import Census, Folder
 from ..store.schema import held_by, keeping
 from ..store.unlisted import unlisted_notes
 from . import results
-from .columns import metric_names, parameter_columns, spread
+from .columns import counting_their_own, metric_names, parameter_columns, spread, with_own_counts, with_traits
+from .conditions import Where
 from .ioh import write_ioh
 from .selection import select
+from .waiting import pending_seeds, waiting
 
 FORMATS = ("csv", "ioh")
 NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".toml", ".py", ".tsv", ".gz", ".zip")
-CSV_ROWS = 100_000
+CSV_ROWS = 50_000
+JSON_COLUMNS = ["problem_params", "params", "traits"]
+"""They are for `analysis`, and not for people, so they come last."""
+
+
+class Survey(NamedTuple):
+    """What must be known of all a folder's runs before the first is written."""
+
+    requests: Requests
+    metrics: set[str]
+    failures: pa.Table
+    """Those that no run has replaced."""
+    pending: dict[str, Seeds]
+    notes: list[str]
 
 
 def export(
-    folder: str | Path, out: str | Path, format: str = "csv", *, where: Sequence[str] = (), all_versions: bool = False
+    folder: str | Path, out: str | Path, format: str = "csv", *, where: Where = (), all_versions: bool = False
 ) -> int:
     """Write a folder's runs to `out`, a file for "csv" and a new folder for "ioh", and return how many they are."""
     if format not in FORMATS:
@@ -52,11 +69,11 @@ def export(
             if out.suffix.lower() in NOT_CSV:
                 raise BadInput(f"out: this writes CSV, not {out.suffix}; name the file {out.with_suffix('.csv')}")
             requests, notes = select([manifest], where, all_versions)
-            metrics, left, remarks = _survey(source, requests)  # reads first, so that damage leaves `out` alone
-            notes += remarks
+            survey = _survey(source, requests)  # reads first, so that damage leaves `out` alone
+            notes += survey.notes
             out.parent.mkdir(parents=True, exist_ok=True)
             with nullcontext(sys.stdout.buffer) if out == Path("-") else out.open("wb") as file:
-                written = _write_csv(source, requests, metrics, left, file)
+                written = _write_csv(source, survey, file)
     except OSError as error:
         raise SweepError(f"cannot write {out}: {error.strerror or error}") from None
     for text in notes:
@@ -64,25 +81,25 @@ def export(
     return written
 
 
-def _survey(folder: Folder, requests: Requests) -> tuple[set[str], pa.Table, list[str]]:
-    """The metrics' names, the failures that no run has replaced, and notes on what the export will lack."""
+def _survey(folder: Folder, requests: Requests) -> Survey:
     asked = {configuration.id: seeds for configuration, seeds in requests.items()}
-    failures, census, metrics, present = folder.failures(), Census(folder), set(), 0
+    failures, census, metrics, own_counts = folder.failures(), Census(folder), set(), set()
     for part in folder.parts():
         table = folder.runs(part, ["config", "seed", "metrics"])
         census.add(part, table)
-        table = keeping(table, held_by(table, asked))
-        metrics |= metric_names(table)
-        present += len(table)
+        own_counts |= counting_their_own(table)
+        metrics |= metric_names(keeping(table, held_by(table, asked)))
     stored = census.seeds()
     failures = keeping(failures, held_by(failures, asked) & ~held_by(failures, stored))
+    pending = pending_seeds(asked, stored, schema.seeds_by_config(failures))
     notes = unlisted_notes(folder, stored)
-    if missing := sum(map(len, asked.values())) - present - len(failures):
+    if missing := sum(map(len, pending.values())):
         notes.append(f"{missing:,} runs are still missing; short runs finish first, so these may flatter.")
-    return metrics, failures, notes
+    return Survey(with_own_counts(requests, own_counts), metrics, failures, pending, notes)
 
 
-def _write_csv(folder: Folder, requests: Requests, metrics: set[str], failures: pa.Table, file: BinaryIO) -> int:
+def _write_csv(folder: Folder, survey: Survey, file: BinaryIO) -> int:
+    requests, metrics, failures, pending, _ = survey
     asked = {configuration.id: seeds for configuration, seeds in requests.items()}
     parameters, failed = parameter_columns(requests), schema.seeds_by_config(failures)
 
@@ -95,7 +112,9 @@ def _write_csv(folder: Folder, requests: Requests, metrics: set[str], failures: 
 
     written = 0
     for k, runs in enumerate(tables()):
-        table = spread(runs, parameters, metrics).drop_columns(["params", "traits"])
+        table = spread(with_traits(runs, requests), parameters, metrics)
+        table = table.append_column(WAITING, pa.array(waiting(runs, pending)))
+        table = table.select([*table.drop_columns(JSON_COLUMNS).column_names, *JSON_COLUMNS])
         names = [escape.csv(name) for name in table.column_names]
         options = pyarrow.csv.WriteOptions(include_header=k == 0)
         pyarrow.csv.write_csv(
@@ -110,4 +129,6 @@ def _cells(column: pa.Array) -> pa.Array:
         return pa.array(map(escape.csv, column.dictionary.to_pylist()), pa.string()).take(column.indices)
     if column.type == schema.SOLUTION:
         return pc.call_function("binary_join", [column.cast(pa.list_(pa.string())), " "])
+    if column.type == pa.float64():  # an empty cell, which spreadsheets do not take for text as they do "nan"
+        return pa.array(column.to_numpy(zero_copy_only=False), from_pandas=True)
     return column

@@ -1,15 +1,19 @@
 """Results as the frame that `load` and `run` return."""
 
+from operator import attrgetter
+
 import pandas as pd
 
 from .columns import metric_names, parameter_columns, spread
 from .frames import in_order, to_frame
 from .results import Results
 
+ORDER = attrgetter("problem", "problem_params", "solver", "n", "params", "version", "problem_version")
+
 
 def spread_frame(found: Results, solutions: bool = True) -> pd.DataFrame:
     """The runs by configuration and seed, with a column for each parameter and metric. `found` was read `whole`."""
-    configs = [c.id for c in sorted(found.requests, key=lambda c: (c.solver, c.n, c.params, c.version))]
+    configs = [c.id for c in sorted(found.requests, key=ORDER)]
     table = in_order(found.table if solutions else found.table.drop_columns("solution"), configs)
     frame = to_frame(spread(table, parameter_columns(found.requests), metric_names(table)))
     return frame.copy()  # Arrow's memory is read-only, and users may want to change theirs

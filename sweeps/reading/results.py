@@ -1,6 +1,6 @@
 """From folders to the plain frames that `analysis` takes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...analysis.data.series import ConfigurationInfo
+from ...analysis.data.configurations import ConfigurationInfo
 from ...analysis.data.study import RUN_COLUMNS, Study
 from ..planning.plan import Configuration, Requests
 from ..planning.seeds import Seeds
@@ -20,13 +20,15 @@ from ..store.manifest import Entry
 from ..store.run_hashes import run_hashes
 from ..store.schema import held_by, keeping
 from ..store.unlisted import unlisted_notes
-from .columns import counting_their_own, with_own_counts, with_traits
+from . import columns
+from .conditions import Where
 from .frames import to_frame
 from .joining import surplus_rows
 from .selection import select
+from .trace_budget import within_memory
+from .waiting import pending_seeds, waiting
 
-NOTHING_PENDING = np.iinfo(np.int64).max
-STUDIED: list[str] = list(dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds")))
+STUDIED: list[str] = list(dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds", "best_cost", "metrics")))
 
 
 class Results:
@@ -50,16 +52,13 @@ class Results:
         self.rows = len(runs)
         failed = keeping(failed, held_by(failed, self.asked) & ~held_by(failed, self.stored))
         failed = keeping(failed, ~to_frame(failed.select(KEYS)).duplicated().to_numpy())
-        self.failed = with_traits(failed, self.requests)
+        self.failed = columns.with_traits(failed, self.requests)
         self.failed_seeds = schema.seeds_by_config(self.failed)
-        self.pending = {
-            config: seeds - self.stored.get(config, Seeds()) - self.failed_seeds.get(config, Seeds())
-            for config, seeds in self.asked.items()
-        }
+        self.pending = pending_seeds(self.asked, self.stored, self.failed_seeds)
 
         runs = pa.concat_tables([runs, schema.failures_as_runs(self.failed).select(runs.column_names)])
-        runs = with_traits(runs.combine_chunks(), self.requests)
-        self.table = runs.append_column(WAITING, pa.array(self._waiting(runs)))
+        runs = columns.with_traits(runs.combine_chunks(), self.requests)
+        self.table = runs.append_column(WAITING, pa.array(waiting(runs, self.pending)))
         """Stored runs and failed ones, with `waiting` true past their configuration's first pending seed."""
         pa.default_memory_pool().release_unused()
 
@@ -70,53 +69,68 @@ class Results:
     @cached_property
     def study(self) -> Study:
         described = [
-            ConfigurationInfo(c.id, c.solver, c.version, c.n, c.values, asdict(c.traits)) for c in self.requests
+            ConfigurationInfo(
+                c.id,
+                c.solver,
+                c.version,
+                c.n,
+                c.values,
+                asdict(c.traits),
+                c.problem,
+                c.problem_version,
+                c.problem_values,
+            )
+            for c in self.requests
         ]
-        return Study(to_frame(self.table.select([*STUDIED, WAITING])), described)
+        table = self.table.select([*STUDIED, WAITING])
+        metrics = columns.metric_columns(table, columns.metric_names(table), columns.parameter_columns(self.requests))
+        stored = {name: table[name] for name in table.column_names if name != "metrics"}
+        return Study(to_frame(pa.table(stored | metrics)), described, traces=self.studied_traces)
 
     def failures(self) -> pd.DataFrame:
         return to_frame(self.failed).copy()
 
     def traces(self) -> pd.DataFrame:
-        """The traces of the runs that statistics use."""
-        tables = [schema.TRACES.empty_table()]
+        """Every point of the traces of the runs that statistics use, with their problem, solver and n."""
+        table = pa.concat_tables([schema.TRACES.empty_table(), *self.trace_tables()])
+        described = columns.per_row(table, columns.identity_columns(self.requests))
+        return to_frame(pa.table({name: table[name] for name in table.column_names} | described))
+
+    def studied_traces(self) -> pd.DataFrame:
+        """The same traces for statistics, thinned if they are very many."""
+        return to_frame(within_memory(self.trace_tables(), self.requests))
+
+    def trace_tables(self) -> Iterator[pa.Table]:
+        """The same traces, a part at a time."""
         for folder, elsewhere in zip(self.folders, self._taken_elsewhere, strict=True):
             for part in folder.parts():
                 if folder.traces_path(part).exists():
                     in_part = schema.seeds_by_config(folder.runs(part, KEYS))
                     traces = folder.traces(part)
                     counted = held_by(traces, in_part) & held_by(traces, self.stored) & held_by(traces, self.asked)
-                    tables.append(keeping(traces, counted & ~held_by(traces, elsewhere) & ~self._waiting(traces)))
-        return to_frame(pa.concat_tables(tables))
+                    yield keeping(traces, counted & ~held_by(traces, elsewhere) & ~waiting(traces, self.pending))
 
     def status(self) -> pd.DataFrame:
         def row(c: Configuration) -> dict[str, object]:
             asked, missing = len(self.asked[c.id]), len(self.pending[c.id])
             failed = len(self.failed_seeds.get(c.id, ()))
             counts = {"requested": asked, "done": asked - missing - failed, "missing": missing, "failed": failed}
-            return c.describe() | counts
+            return c.describe() | {"problem_version": c.problem_version} | counts
 
         return pd.DataFrame(map(row, self.requests))
 
-    def _waiting(self, table: pa.Table) -> np.ndarray:
-        if not any(self.pending.values()):
-            return np.zeros(len(table), bool)
-        codes, ids = schema.coded(table)
-        firsts = [seeds.least if (seeds := self.pending.get(config)) else NOTHING_PENDING for config in ids]
-        return table["seed"].to_numpy() > np.array(firsts, np.int64)[codes]
-
-    def _read_runs(self, columns: list[str]) -> pa.Table:
+    def _read_runs(self, names: list[str]) -> pa.Table:
         """The rows that were asked for, each once. Fills `stored`, and completes the traits in `requests`."""
         several = len(self.folders) > 1
         tables, shared, own_counts = [], set(), set()
         for k, folder in enumerate(self.folders):
             census = Census(folder)
             for part in folder.parts():
-                runs = folder.runs(part, None if several else list(dict.fromkeys([*columns, "metrics"])))
+                runs = folder.runs(part, None if several else names)
                 census.add(part, runs)
-                own_counts |= counting_their_own(runs)
+                own_counts |= columns.counting_their_own(runs)
                 runs = keeping(runs, held_by(runs, self.asked))
-                table = runs.select(columns)
+                table = runs.select(names)
                 if several:
                     table = table.append_column("hash", pa.array(run_hashes(runs)))
                     table = table.append_column("folder", pa.array(np.full(len(runs), k, np.int16)))
@@ -127,9 +141,9 @@ class Results:
                 if config in self.stored and self.stored[config] & seeds:
                     shared.add(config)
                 self.stored[config] = seeds | self.stored.get(config, Seeds())
-        self.requests = {with_own_counts(c) if c.id in own_counts else c: seeds for c, seeds in self.requests.items()}
+        self.requests = columns.with_own_counts(self.requests, own_counts)
         if not tables:
-            return schema.RUNS.empty_table().select(columns)
+            return schema.RUNS.empty_table().select(names)
         table = pa.concat_tables(tables)
         if shared:
             surplus = surplus_rows(table, [c for c in self.requests if c.id in shared], self.folders)
@@ -139,12 +153,10 @@ class Results:
                 for k in range(len(self.folders))
             ]
             table = table.filter(~surplus)
-        return table.select(columns)
+        return table.select(names)
 
 
-def read(
-    paths: Sequence[str | Path], where: Sequence[str] = (), all_versions: bool = False, whole: bool = False
-) -> Results:
+def read(paths: Sequence[str | Path], where: Where = (), all_versions: bool = False, whole: bool = False) -> Results:
     folders = distinct_folders(paths)
     manifests = [folder.manifest() for folder in folders]
     requests, notes = select(manifests, where, all_versions)

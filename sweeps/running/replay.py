@@ -16,6 +16,7 @@ from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.run_hashes import run_hashes
 from .batches import Outcome, ScheduledBatch, execute, own_or_none
+from .stored_instances import StoredInstances
 
 BATCH_CELLS = 1 << 20
 POLL_SECONDS = 0.1
@@ -31,7 +32,8 @@ class Replayed(NamedTuple):
 class Replayer:
     """Has the built-in solvers, and those of the user's that were named. It notes which solvers it could not use."""
 
-    def __init__(self, own: Iterable[Solver]) -> None:
+    def __init__(self, own: Iterable[Solver], instances: StoredInstances) -> None:
+        self._instances = instances
         self._own = {solver.name: solver for solver in own}
         self.not_at_hand: set[str] = set()
         self.unseeded: set[str] = set()
@@ -45,16 +47,17 @@ class Replayer:
         if solver is None or solver.version != c.version:
             self.not_at_hand.add(_named(c))
             return False
-        return True
+        return self._instances.get(c) is not None
 
     def replay(self, c: Configuration, seeds: NDArray[np.int64], traced: bool = False) -> Replayed:
-        solver = self._solver(c)
+        solver, instance = self._solver(c), self._instances.get(c)
         assert solver, "`can_replay` comes first"
         hashes, traces, seconds = {}, [schema.TRACES.empty_table()], 0.0
         size = max(1, BATCH_CELLS // c.n)
         while len(seeds):
             some = seeds[:size]
-            outcome = _execute(ScheduledBatch(c, some, len(some) if traced else 0, own=own_or_none(solver)))
+            batch = ScheduledBatch(c, some, len(some) if traced else 0, own=own_or_none(solver), instance=instance)
+            outcome = _execute(batch)
             runs = schema.runs_table(outcome.rows)
             runs = runs.filter(~schema.has_status(runs, "timeout"))
             hashes.update(zip(runs["seed"].to_pylist(), run_hashes(runs).tolist(), strict=True))

@@ -22,6 +22,7 @@ from ..store.traced import describe_untraced, traced_up_to, untraced
 from ..store.unlisted import unlisted_notes
 from .batches import closing_own_workers
 from .replay import Replayer
+from .stored_instances import StoredInstances
 
 REPLAY_SECONDS = 10.0
 FIRST_REPLAY_SECONDS = 60.0
@@ -32,6 +33,7 @@ FIRST_REPLAY_SECONDS = 60.0
 class Verification:
     runs: int = 0
     solutions: int = 0
+    """How many stored candidates the problems' checkers costed again."""
     replayed: int = 0
     timeouts: int = 0
     digest: str = ""
@@ -44,6 +46,8 @@ class Verification:
     """Files with no checksum, which another program must have written."""
     not_replayed: list[str] = field(default_factory=list)
     """Solvers, with their versions, that are not at hand."""
+    not_checked: list[str] = field(default_factory=list)
+    """Problems, with their versions, that are not at hand. Their runs are neither costed again nor replayed."""
     notes: list[str] = field(default_factory=list)
     """What else the user should know, none of which is damage."""
 
@@ -65,8 +69,9 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         if not repair:
             raise
     with locked(folder) if repair else nullcontext(), closing_own_workers():
-        replayer = Replayer(find_solver(one, Path(), "--solver") for one in own)
-        checks = check_files(folder)
+        instances = StoredInstances(folder, [])
+        replayer = Replayer([find_solver(one, Path(), "--solver") for one in own], instances)
+        checks = check_files(folder, instances.recost)
         found.problems |= checks.problems
         if repair:
             _repair_files(folder, checks, found)
@@ -74,14 +79,18 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         if suspects:
             _blame_rows(folder, suspects, replayer, found, repair)
             if repair:
-                checks = check_files(folder)
+                checks = check_files(folder, instances.recost)
         if repair or found.ok:
             _check_traces(folder, replayer, found, repair)
             found.notes += unlisted_notes(folder, checks.stored)
 
     found.runs, found.solutions, found.timeouts = checks.runs, checks.solutions, checks.timeouts
     found.digest, found.unsealed = checks.digest, sorted(checks.unsealed)
-    found.not_replayed = sorted(replayer.not_at_hand)
+    found.not_replayed, found.not_checked = sorted(replayer.not_at_hand), sorted(instances.not_at_hand)
+    for name in sorted(instances.lost_files):
+        found.notes.append(
+            f"The runs on {name} went unchecked: the folder lacks a copy, which the next `run` restores."
+        )
     for name in sorted(replayer.unseeded):
         found.notes.append(f"{name} cannot be replayed, as its runs do not follow from their seeds. That is no damage.")
     for name in sorted(replayer.raising):

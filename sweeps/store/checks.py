@@ -1,25 +1,35 @@
 """Rechecking a folder's files: their checksums, every row and solution, and that no run is stored twice."""
 
 import hashlib
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...solvers.problems.queens.checker import are_solutions
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from . import schema
 from .files import Damaged, StoredFile
 from .folder import KEYS, Folder
-from .rows import LARGEST_STORED_BOARD
+from .identity import FIELDS, configuration_of
+from .instance_files import damaged_instance_files
+from .rows import with_candidate
 from .run_hashes import run_hashes
 
 SAMPLE_SIZE = 200
+COST_TOLERANCE = 1e-9
+"""A solver and a checker may add up a real cost in different orders."""
+UNIDENTIFIED = Configuration("", "", 0, "{}")
+"""Stands for the configuration of a row whose `config` is not the hash of its other columns."""
+
 Mask = NDArray[np.bool_]
+Recost = Callable[[Configuration, NDArray[np.integer]], NDArray[np.float64] | None]
+"""Gives the checker's cost of each of a configuration's candidates, or None if its problem is not at hand."""
 
 
 class SampledRun(NamedTuple):
@@ -41,6 +51,7 @@ class FileChecks:
     sample: list[SampledRun] = field(default_factory=list)
     runs: int = 0
     solutions: int = 0
+    """How many were rechecked."""
     timeouts: int = 0
     hash_sum: int = 0
     mixed_hash_sum: int = 0
@@ -51,16 +62,16 @@ class FileChecks:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def check_files(folder: Folder) -> FileChecks:
+def check_files(folder: Folder, recost: Recost) -> FileChecks:
     """A row says which configuration it belongs to, so this needs no manifest."""
-    checks, parts = FileChecks(), folder.parts()
+    checks, parts = FileChecks(problems=damaged_instance_files(folder)), folder.parts()
     for path in [folder.failures_path, *parts, *map(folder.traces_path, parts)]:
         if not path.exists():
             continue
         try:
             file = folder.open(path)
             if file.schema == schema.RUNS:
-                _check_part(path, folder.read(file), checks, -(-SAMPLE_SIZE // len(parts)))
+                _check_part(path, folder.read(file), recost, checks, math.ceil(SAMPLE_SIZE / len(parts)))
             else:
                 _decode(folder, file)
         except Damaged as damage:
@@ -79,8 +90,10 @@ def _decode(folder: Folder, file: StoredFile) -> None:
             pass
 
 
-def _check_part(part: Path, runs: pa.Table, checks: FileChecks, sample_size: int) -> None:
-    faults = _faults(runs)
+def _check_part(part: Path, runs: pa.Table, recost: Recost, checks: FileChecks, sample_size: int) -> None:
+    if not len(runs):
+        return
+    faults, rechecked = _faults(runs, recost)
     wrong = np.logical_or.reduce(list(faults.values()))
     faults["is stored twice"] = _repeated(runs, ~wrong, checks.stored)
     wrong |= faults["is stored twice"]
@@ -89,45 +102,61 @@ def _check_part(part: Path, runs: pa.Table, checks: FileChecks, sample_size: int
         run = runs.slice(row, 1).to_pylist()[0]
         why = next(why for why, rows in faults.items() if rows[row])
         more = f", and {wrong.sum() - 1:,} more rows are wrong" if wrong.sum() > 1 else ""
-        which = "seed {seed} of {solver} at n = {n} (configuration {config})".format(**run)
+        which = "seed {seed} of {solver} on {problem} at n = {n} (configuration {config})".format(**run)
         checks.problems[part] = f"{which} {why}{more}"
         checks.wrong_rows[part] = np.flatnonzero(wrong)
+    checks.solutions += int((rechecked & ~wrong).sum())
     _count(schema.keeping(runs, ~wrong), checks, sample_size)
 
 
-def _faults(runs: pa.Table) -> dict[str, Mask]:
-    """Each way in which a row can be wrong, with the rows that are."""
+def _faults(runs: pa.Table, recost: Recost) -> tuple[dict[str, Mask], Mask]:
+    """Each way in which a row can be wrong, with the rows that are; and the rows whose solution was rechecked."""
     n, solved, best_cost = (runs[name].to_numpy() for name in ("n", "solved", "best_cost"))
     solution = runs["solution"].combine_chunks()
     cells, offsets = solution.values.to_numpy(zero_copy_only=False), solution.offsets.to_numpy()
-    has_board = solved & (n <= LARGEST_STORED_BOARD)
-    misidentified, wrong_length = _misidentified(runs), np.diff(offsets) != n * has_board
+    configurations, codes = _configurations(runs)
+    misidentified = np.array([c is UNIDENTIFIED for c in configurations])[codes]
+    has_candidate = with_candidate(configurations, codes, solved, best_cost)
+    wrong_length = np.diff(offsets) != n * has_candidate
 
-    no_solution, checkable = np.zeros(len(runs), bool), has_board & ~misidentified & ~wrong_length
-    for size in np.unique(n[checkable]):
-        rows = np.flatnonzero(checkable & (n == size))
-        no_solution[rows] = ~are_solutions(cells[offsets[rows, None] + np.arange(size, dtype=np.int32)], size)
-    disagreeing = (solved != schema.has_status(runs, "solved")) | (solved != (best_cost == 0))
-    return {
-        "has the wrong solver, version, n or params": misidentified,
+    rechecked, miscosted = np.zeros(len(runs), bool), np.zeros(len(runs), bool)
+    checkable = np.flatnonzero(has_candidate & ~misidentified & ~wrong_length)
+    for c, places in zip(configurations, schema.rows_by_code(codes[checkable], len(configurations)), strict=True):
+        rows = checkable[places]
+        costs = recost(c, cells[offsets[rows, None] + np.arange(c.n, dtype=np.int32)]) if len(rows) else None
+        if costs is not None:
+            rechecked[rows] = True
+            miscosted[rows] = ~np.isclose(costs, best_cost[rows], COST_TOLERANCE, COST_TOLERANCE)
+
+    targets = np.array([c.traits.target for c in configurations], float)[codes]  # NaN for none, which no cost reaches
+    disagreeing = (solved != schema.has_status(runs, "solved")) | (solved != (best_cost <= targets))
+    faults = {
+        "has the wrong problem, solver, version, n or params": misidentified,
         "has a status and cost that disagree": disagreeing,
         "lacks its solution, or has one that it should not": wrong_length,
-        "has a board that is not a solution": no_solution,
+        "has a solution whose cost is not the one stored": miscosted,
     }
+    return faults, rechecked
 
 
-def _misidentified(runs: pa.Table) -> Mask:
-    """The rows whose `config` is not the hash of what they say of their configuration."""
-    if not len(runs):
-        return np.zeros(0, bool)
-    texts = ("config", "solver", "version", "params")
-    columns = [runs["n"].to_numpy(), *(schema.coded(runs, name)[0] for name in texts)]
+def _configurations(runs: pa.Table) -> tuple[list[Configuration], NDArray[np.intp]]:
+    """The configurations that the rows describe, and each row's index among them."""
+    names = ["config", "traits", *FIELDS]
+    columns = [runs[name].to_numpy() if name == "n" else schema.coded(runs, name)[0] for name in names]
+    # A batch's rows stand together, so it is enough to look at the first of each stretch.
     firsts = np.flatnonzero(np.append(True, np.logical_or.reduce([np.diff(column) != 0 for column in columns])))
-    wrong = [
-        row["config"] != Configuration(row["solver"], row["version"], row["n"], row["params"]).id
-        for row in runs.select([*texts, "n"]).take(firsts).to_pylist()
-    ]
-    return np.repeat(wrong, np.diff(firsts, append=len(runs)))
+    stretches = np.stack([column[firsts] for column in columns], axis=1)
+    _, examples, codes = np.unique(stretches, axis=0, return_index=True, return_inverse=True)
+    described = runs.select(names).take(firsts[examples]).to_pylist()
+    return list(map(_identified, described)), np.repeat(codes, np.diff(firsts, append=len(runs)))
+
+
+def _identified(row: dict[str, Any]) -> Configuration:
+    try:
+        c = configuration_of(row)
+    except (ValueError, KeyError, TypeError):
+        return UNIDENTIFIED
+    return c if c.id == row["config"] else UNIDENTIFIED
 
 
 def _repeated(runs: pa.Table, sound: Mask, stored: dict[str, Seeds]) -> Mask:
@@ -146,7 +175,6 @@ def _count(runs: pa.Table, checks: FileChecks, sample_size: int) -> None:
     finished = np.flatnonzero(~schema.has_status(runs, "timeout"))
     hashes = run_hashes(runs)[finished]
     checks.runs += len(runs)
-    checks.solutions += len(runs) - runs["solution"].null_count
     checks.timeouts += len(runs) - len(finished)
     checks.hash_sum += int(hashes.sum())
     checks.mixed_hash_sum += int((hashes * (hashes >> np.uint64(29) | np.uint64(1))).sum())

@@ -1,11 +1,12 @@
 """One parquet file: its bytes, its checksum, and reading it with every check."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -13,11 +14,13 @@ from ..errors import SweepError
 from . import atomic
 from .column_names import MAY_BE_EMPTY
 from .manifest import repair_command
-from .schema import LABEL
+from .schema import LABEL, SOLUTION, with_column
 
 SEAL = b"queensweep"
 CRC_BYTES = 4
 GROUP_ROWS = 1 << 17
+OLD_SOLUTION = pa.list_(pa.int16())
+OLD_NO_COST = -1
 
 
 class Damaged(SweepError):
@@ -40,7 +43,9 @@ class StoredFile:
         with self._decoding():
             source = _arrows_own_copy(content)
             metadata = pq.read_metadata(source)
-            self.column_names: list[str] = metadata.schema.to_arrow_schema().names
+            stored = metadata.schema.to_arrow_schema()
+            self.column_names: list[str] = stored.names
+            self.has_old_types = "best_cost" in stored.names and stored.field("best_cost").type == pa.int64()
             self.rows: int = metadata.num_rows
             text = [field.name for field in schema if field.type == LABEL and field.name in self.column_names]
             self._file = pq.ParquetFile(
@@ -62,6 +67,8 @@ class StoredFile:
         wanted = pa.schema([self.schema.field(name) for name in names])
         table = table.combine_chunks()
         table.validate(full=not self.is_sealed)
+        if self.has_old_types:
+            table = _with_present_types(table)
         if not table.schema.equals(wanted):
             raise ValueError("its columns are not those of this format")
         if any(table[name].null_count for name in names if name not in MAY_BE_EMPTY):
@@ -79,6 +86,16 @@ class StoredFile:
             raise Damaged(self.folder, self.path, str(error).partition("\n")[0]) from None
 
 
+def _with_present_types(table: pa.Table) -> pa.Table:
+    """Format 1 stored costs as integers, with -1 where nothing was costed, and solutions in 16 bits."""
+    if "best_cost" in table.column_names:
+        costs = table["best_cost"].to_numpy()
+        table = with_column(table, "best_cost", pa.array(np.where(costs == OLD_NO_COST, np.nan, costs)))
+    if "solution" in table.column_names and table["solution"].type == OLD_SOLUTION:
+        table = with_column(table, "solution", table["solution"].combine_chunks().cast(SOLUTION))
+    return table
+
+
 def _arrows_own_copy(content: bytes) -> pa.Buffer:
     """Arrow's threads must never hold memory that belongs to Python.
 
@@ -91,24 +108,31 @@ def _arrows_own_copy(content: bytes) -> pa.Buffer:
 
 
 def parquet_bytes(table: pa.Table) -> bytes:
-    text: Any = [field.name for field in table.schema if field.type == LABEL]
-    whole_numbers = [field.name for field in table.schema if field.type == pa.int64()]
-    statistics: Any = [name for name in ("solver", "n") if name in table.column_names]
+    return parquet_bytes_of(table.schema, [table])
+
+
+def parquet_bytes_of(schema: pa.Schema, pieces: Iterable[pa.Table]) -> bytes:
+    """One sealed file from pieces, of which only one need be in memory at a time."""
+    # Costs mostly repeat, as text does, so a dictionary stores them in a byte or two.
+    repeating: Any = [field.name for field in schema if field.type == LABEL or field.name == "best_cost"]
+    whole_numbers = [field.name for field in schema if field.type == pa.int64() and field.name not in repeating]
+    statistics: Any = [name for name in ("problem", "solver", "n") if name in schema.names]
     sink = pa.BufferOutputStream()
-    pq.write_table(
-        table,
+    with pq.ParquetWriter(
         sink,
+        schema,
         compression="snappy",
         column_encoding=dict.fromkeys([*whole_numbers, "solution.list.element"], "DELTA_BINARY_PACKED"),
         store_schema=False,
         write_page_checksum=True,
-        use_dictionary=text,
+        use_dictionary=repeating,
         write_statistics=statistics,
         dictionary_pagesize_limit=1 << 26,
         write_batch_size=1 << 14,
-        row_group_size=GROUP_ROWS,
         memory_pool=pa.system_memory_pool(),  # it reuses one row group's memory for the next
-    )
+    ) as writer:
+        for piece in pieces:
+            writer.write_table(piece, row_group_size=GROUP_ROWS)
     body, footer = _split(memoryview(sink.getvalue()))
     return b"".join([body, _seal(body, footer), footer])
 

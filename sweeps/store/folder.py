@@ -28,6 +28,7 @@ class Folder:
     def __init__(self, path: str | Path) -> None:
         self.path = Path(os.path.expanduser(path))
         self.failures_path = self.path / "failures.parquet"
+        self.instances_path = self.path / "instances"
 
     def manifest(self) -> Manifest:
         manifest = Manifest.read(self.path)
@@ -43,7 +44,7 @@ class Folder:
 
     def is_stored_file(self, path: Path) -> bool:
         """Whether writing to `path` would harm the results."""
-        kept = [self.path / name for name in ("runs", "traces", MANIFEST)] + [self.failures_path]
+        kept = [self.path / name for name in ("runs", "traces", "instances", MANIFEST)] + [self.failures_path]
         return any(path.resolve().is_relative_to(place.resolve()) for place in kept)
 
     def traces_path(self, part: Path) -> Path:

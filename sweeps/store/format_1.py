@@ -3,12 +3,12 @@
 import numpy as np
 import pyarrow as pa
 
-from ..planning.plan import Configuration
+from ..planning.plan import QUEENS, Configuration
 from ..planning.seeds import Seeds
 from . import schema
 from .column_names import NEW_IN_FORMAT_2
 from .files import StoredFile
-from .identity import PROBLEM, search_of, traits_text, within_budget
+from .identity import search_of, traits_text, within_budget
 from .manifest import Manifest
 from .old_traits import with_old_traits
 
@@ -48,7 +48,9 @@ class Upgrade:
         # Where both releases asked for a seed, either may have run it. That gets a label of its own.
         releases = [UNKNOWN_RELEASE, *RELEASES, " or ".join(RELEASES)]
         added = {
-            "problem": schema.same_label(PROBLEM, len(table)),
+            "problem": schema.same_label(QUEENS, len(table)),
+            "problem_version": schema.same_label(Configuration.problem_version, len(table)),
+            "problem_params": schema.same_label(Configuration.problem_params, len(table)),
             "release": schema.labels(askers, releases),
             "traits": schema.labels(traits_codes, traits),
             "cpu_seconds": pa.nulls(len(table), pa.float64()),

@@ -8,35 +8,34 @@ from typing import Any
 from ...solvers.contract import Traits
 from ..planning.plan import Configuration
 
-PROBLEM = "queens"
+FIELDS = ("problem", "problem_version", "problem_params", "solver", "version", "n", "params")
+"""The fields of a configuration that its id follows from. Rows and the manifest hold them under the same names."""
+
+
+def fields_of(c: Configuration) -> dict[str, Any]:
+    return {name: getattr(c, name) for name in FIELDS}
 
 
 def identity_of(c: Configuration) -> dict[str, str]:
     """The text columns that are the same in all of a configuration's rows."""
-    return {
-        "config": c.id,
-        "problem": PROBLEM,
-        "solver": c.solver,
-        "version": c.version,
-        "params": c.params,
-        "traits": traits_text(c.traits),
-    }
+    texts = {name: value for name, value in fields_of(c).items() if name != "n"}
+    return {"config": c.id, **texts, "traits": traits_text(c.traits)}
+
+
+def from_fields(fields: Mapping[str, Any], traits: Mapping[str, Any]) -> Configuration:
+    known = replace(Traits(**traits), multiples=tuple(traits["multiples"]))
+    return Configuration(**{name: fields[name] for name in FIELDS}, traits=known)
 
 
 def configuration_of(row: Mapping[str, Any]) -> Configuration:
-    traits = read_traits(json.loads(row["traits"]))
-    return Configuration(row["solver"], row["version"], row["n"], row["params"], traits)
+    return from_fields(row, json.loads(row["traits"]))
 
 
 def traits_text(traits: Traits) -> str:
     return json.dumps(vars(traits), sort_keys=True, separators=(",", ":"))
 
 
-def read_traits(fields: Mapping[str, Any]) -> Traits:
-    return replace(Traits(**fields), multiples=tuple(fields["multiples"]))
-
-
-def with_multiples(c: Configuration, ways: Iterable[Mapping[str, float]]) -> Configuration:
+def with_multiples(c: Configuration, ways: Iterable[Mapping[str, float | str]]) -> Configuration:
     """The configuration with these ways of asking for it, each kept once."""
     distinct = {json.dumps(way, sort_keys=True): way for way in ways}
     return replace(c, traits=replace(c.traits, multiples=tuple(distinct.values())))
@@ -57,4 +56,4 @@ def within_budget(smaller: Configuration, larger: Configuration) -> bool:
 
 def search_of(c: Configuration) -> tuple[object, ...]:
     """What is the same for configurations that differ only in budget."""
-    return c.solver, c.version, c.n, tuple(c.parameters.items())
+    return c.instance_key, c.solver, c.version, tuple(c.parameters.items())

@@ -11,7 +11,7 @@ from ..errors import BadInput
 from ..planning.plan import Configuration, Plan, Requests
 from ..planning.seeds import Seeds
 from . import atomic
-from .identity import PROBLEM, read_traits, updated
+from .identity import fields_of, from_fields, updated
 from .old_traits import with_old_traits
 
 FORMAT = 2
@@ -115,10 +115,7 @@ class Manifest:
             bare = {config: Configuration(**fields) for config, fields in stored["configurations"].items()}
             configurations = with_old_traits(bare, [(entry.solver, entry.ids) for entry in sweeps])
         else:
-            configurations = {
-                config: Configuration(c["solver"], c["version"], c["n"], c["params"], read_traits(c["traits"]))
-                for config, c in stored["configurations"].items()
-            }
+            configurations = {config: from_fields(c, c["traits"]) for config, c in stored["configurations"].items()}
         if any(config not in configurations for entry in sweeps for config in entry.ids):
             raise ValueError("a sweep asks for a configuration that is not described")
         if any(config != c.id for config, c in configurations.items()):
@@ -126,17 +123,7 @@ class Manifest:
         return cls(sweeps, configurations)
 
     def write(self, folder: Path) -> None:
-        configurations = {
-            config: {
-                "problem": PROBLEM,
-                "solver": c.solver,
-                "version": c.version,
-                "n": c.n,
-                "params": c.params,
-                "traits": vars(c.traits),
-            }
-            for config, c in self.configurations.items()
-        }
+        configurations = {c.id: fields_of(c) | {"traits": vars(c.traits)} for c in self.configurations.values()}
         stored = {
             "application": "queensweep",
             "format": FORMAT,
@@ -164,7 +151,7 @@ class Manifest:
         entry.ask({c.id: seeds for c, seeds in plan.requests.items()})
         others, ids = [], set(entry.ids)
         for earlier in self.sweeps:
-            # After an edit of a user's solver, the same command asks for other configurations: that is another sweep.
+            # After an edit of a user's code, the same command asks for other configurations: that is another sweep.
             if earlier == entry and ids.issuperset(earlier.ids):
                 entry.ask(earlier.asked())
             elif earlier is not last_round:

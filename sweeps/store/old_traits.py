@@ -12,7 +12,8 @@ from ...solvers import Budget, Parameter, PerQueen, Solver
 from ...solvers.contract import Traits
 from ..errors import BadInput
 from ..planning import grammar
-from ..planning.plan import BOARD_SIZE, BUDGETS, Configuration
+from ..planning.grid import BUDGETS
+from ..planning.plan import BOARD_SIZE, Configuration
 from .identity import with_multiples
 
 AskedBlock = Mapping[str, Any]

@@ -32,14 +32,12 @@ def set_aside_file(folder: Folder, path: Path) -> list[Path]:
 
 
 def set_aside_rows(folder: Folder, part: Path, rows: NDArray[np.intp]) -> list[Path]:
-    """Move some rows of a part to a file of their own. The others stay, in the format that they had."""
+    """Move some rows of a part to a file of their own. The others stay, with the columns that they had."""
     file = folder.open(part)
     if len(rows) == file.rows:
         return set_aside_file(folder, part)
-    runs, aside = (
-        file.read([name for name in file.column_names if name in schema.RUNS.names]),
-        _place_aside(folder, part),
-    )
+    runs = file.read([name for name in file.column_names if name in schema.RUNS.names])
+    aside = _place_aside(folder, part)
     with explaining(folder):
         atomic.replace(folder.path, aside, parquet_bytes(runs.take(rows)))
         atomic.replace(folder.path, part, parquet_bytes(runs.take(np.delete(np.arange(len(runs)), rows))))
@@ -60,7 +58,8 @@ def add_traces(folder: Folder, part: Path, traces: list[pa.Table]) -> None:
 def rebuild_manifest(folder: Folder) -> None:
     """Write a manifest that asks for just the runs and failures that the folder holds.
 
-    It has a sweep for each version of a solver, in the order of their last rows, so that the last version stays last.
+    It has a sweep for each version of a solver on each version of a problem. They are in the order of their last
+    rows, so that the last versions stay last.
     """
     manifest, sweeps = Manifest(), {}
     for path in [folder.failures_path, *folder.parts()]:
@@ -69,7 +68,7 @@ def rebuild_manifest(folder: Folder) -> None:
         for config, rows in sorted(schema.rows_by_config(table).items(), key=lambda pair: pair[1][-1]):
             row = table.slice(rows[-1], 1).to_pylist()[0]
             c = manifest.configurations[config] = updated(manifest.configurations.get(config), configuration_of(row))
-            key = c.solver, c.version
+            key = c.solver, c.version, c.problem, c.problem_version
             _, asked = sweeps.pop(key, (None, {}))
             asked[config] = Seeds.of(seeds[rows]) | asked.get(config, Seeds())
             sweeps[key] = row, asked

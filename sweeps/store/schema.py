@@ -6,16 +6,17 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...solvers.contract import COUNTS, SOLVED, STATUSES
+from ...solvers.contract import SOLVED, STATUSES
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from . import column_names
+from .column_names import COUNTERS
 from .identity import identity_of
-from .rows import LARGEST_STORED_BOARD, Rows
+from .rows import Rows, with_candidate
 
 LABEL = pa.dictionary(pa.int32(), pa.string())
 """Text that repeats. It is a dictionary in memory, and plain text to any reader of the files."""
-SOLUTION = pa.list_(pa.field("element", pa.int16()))
+SOLUTION = pa.list_(pa.field("element", pa.int32()))
 METRICS = pa.map_(pa.string(), pa.float64())
 TYPES = {
     "text": LABEL,
@@ -49,9 +50,11 @@ def identity(configurations: Sequence[Configuration], sizes: Sequence[int]) -> d
 
 def runs_table(rows: Rows) -> pa.Table:
     numbers = rows.numbers
-    n, solved = np.repeat([c.n for c in rows.configurations], rows.sizes), numbers["status"] == SOLVED
-    has_board = solved & (n <= LARGEST_STORED_BOARD)
-    queens = pa.array(rows.queens.astype(np.int16, copy=False))
+    batch = np.repeat(np.arange(len(rows.sizes)), rows.sizes)
+    n, solved = np.array([c.n for c in rows.configurations])[batch], numbers["status"] == SOLVED
+    costs = numbers["best_cost"].astype(np.float64, copy=False)
+    kept = with_candidate(rows.configurations, batch, solved, costs)
+    cells = pa.array(rows.solutions.astype(np.int32, copy=False))
     columns = identity(rows.configurations, rows.sizes) | {
         "n": n,
         "seed": numbers["seeds"].astype(np.int64, copy=False),
@@ -59,10 +62,11 @@ def runs_table(rows: Rows) -> pa.Table:
         "release": same_label(rows.release, len(n)),
         "status": labels(numbers["status"], STATUSES),
         "solved": solved,
-        **{name: numbers[name].astype(np.int64, copy=False) for name in COUNTS},
+        **{name: numbers[name].astype(np.int64, copy=False) for name in COUNTERS},
+        "best_cost": costs,
         "seconds": numbers["seconds"],
         "cpu_seconds": pa.array(numbers["cpu_seconds"], mask=np.isnan(numbers["cpu_seconds"])),
-        "solution": pa.ListArray.from_arrays(_offsets(n * has_board), queens, SOLUTION, mask=pa.array(~has_board)),
+        "solution": pa.ListArray.from_arrays(_offsets(n * kept), cells, SOLUTION, mask=pa.array(~kept)),
         "metrics": _metrics(rows.metrics, len(n)),
     }
     return pa.table(columns, schema=RUNS)
@@ -73,7 +77,8 @@ def traces_table(rows: Rows) -> pa.Table | None:
         return None
     points = rows.traces.T.astype(np.int64, order="C")
     batch = np.repeat(np.arange(len(rows.trace_sizes)), rows.trace_sizes)
-    return pa.table([labels(batch, [c.id for c in rows.configurations]), *points], schema=TRACES)
+    configs = labels(batch, [c.id for c in rows.configurations])
+    return pa.table([configs, *points, rows.trace_costs.astype(np.float64, copy=False)], schema=TRACES)
 
 
 def failures_as_runs(failures: pa.Table) -> pa.Table:
@@ -83,7 +88,7 @@ def failures_as_runs(failures: pa.Table) -> pa.Table:
         "status": same_label("failed", count),
         "solved": np.zeros(count, bool),
         "restarts": np.zeros(count, np.int64),
-        "best_cost": np.full(count, -1),
+        "best_cost": np.full(count, np.nan),
         "cpu_seconds": pa.nulls(count, pa.float64()),
         "solution": pa.nulls(count, SOLUTION),
         "metrics": _metrics({}, count),
@@ -113,10 +118,14 @@ def has_status(runs: pa.Table, *statuses: str) -> NDArray[np.bool_]:
     return np.array([text in statuses for text in texts], bool)[codes]
 
 
+def rows_by_code(codes: NDArray[np.integer], count: int) -> list[NDArray[np.intp]]:
+    """For each code from 0 to `count` - 1, the rows that have it."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count)))[:count]
+
+
 def rows_by_config(table: pa.Table) -> dict[str, NDArray[np.intp]]:
     codes, ids = coded(table)
-    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=len(ids))))
-    return {config: rows for config, rows in zip(ids, groups, strict=False) if len(rows)}
+    return {config: rows for config, rows in zip(ids, rows_by_code(codes, len(ids)), strict=True) if len(rows)}
 
 
 def seeds_by_config(table: pa.Table) -> dict[str, Seeds]:

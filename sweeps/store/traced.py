@@ -24,10 +24,10 @@ def traced_up_to(asked: Mapping[str, Seeds]) -> dict[str, int]:
 
 
 def untraced(runs: pa.Table, traces: pa.Table, last: Mapping[str, int]) -> dict[str, Seeds]:
-    """The runs that should have a trace and do not. A run that costed no board never had one."""
+    """The runs that should have a trace and do not. A run that costed nothing never had one."""
     codes, ids = schema.coded(runs)
     early = runs["seed"].to_numpy() <= np.array([last.get(config, -1) for config in ids], np.int64)[codes]
-    due = runs.select(["config", "seed"]).filter(early & (runs["best_cost"].to_numpy() >= 0))
+    due = runs.select(["config", "seed"]).filter(early & ~np.isnan(runs["best_cost"].to_numpy()))
     return schema.seeds_by_config(due.filter(~schema.held_by(due, schema.seeds_by_config(traces))))
 
 

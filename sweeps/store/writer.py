@@ -15,6 +15,7 @@ from . import atomic, schema
 from .files import parquet_bytes
 from .folder import PART, Folder
 from .identity import identity_of
+from .instance_files import keep_instance_files
 from .locking import check_writable, explaining, locked
 from .manifest import Entry
 from .migration import migrate
@@ -98,6 +99,7 @@ class Writer:
         self._entry = self.manifest.record(plan, command, self._entry)
         with explaining(self.folder):
             self.manifest.write(self.folder.path)
+            keep_instance_files(self.folder, plan.instances.values())
             if not self.folder.parts():
                 self._write(self.part, schema.RUNS.empty_table())
 

@@ -25,8 +25,10 @@ from commands import (
 )
 
 from queensweep import sweeps
+from queensweep.sweeps.running.engines.placement import has_ray
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
+needs_ray = pytest.mark.skipif(not has_ray(), reason="needs Ray")
 
 SHORT = ["run", "--solver", "row-climb,steepest", "--n", "8,9", "--seeds", "3000", "--no-report"]
 ENDLESS = "run --solver random-search --n 4,99 --seeds 1 --max-iterations none --workers 2 --no-report".split()
@@ -68,6 +70,7 @@ def test_the_driver_killed_at_random_moments(tmp_path, undisturbed):
     assert len(sweeps.load_traces(tmp_path)) == len(sweeps.load_traces(undisturbed))
 
 
+@needs_ray
 def test_a_killed_driver_leaves_no_ray_process(tmp_path, undisturbed):
     process = busy_writer(tmp_path, "--engine", "ray")
     wait_until(lambda: has_rows(tmp_path))
@@ -80,6 +83,7 @@ def test_a_killed_driver_leaves_no_ray_process(tmp_path, undisturbed):
     assert_same_rows(tmp_path, undisturbed)
 
 
+@needs_ray
 @pytest.mark.parametrize("victim", ["^ray::(IDLE|queensweep)", "^[^ ]*/raylet "])
 def test_a_sweep_outlives_a_killed_worker_or_local_node(tmp_path, undisturbed, victim):
     process = busy_writer(tmp_path, "--engine", "ray")
@@ -91,7 +95,8 @@ def test_a_sweep_outlives_a_killed_worker_or_local_node(tmp_path, undisturbed, v
 
 
 @pytest.mark.parametrize(
-    ("engine", "number"), [("local", signal.SIGINT), ("local", signal.SIGTERM), ("ray", signal.SIGINT)]
+    ("engine", "number"),
+    [("local", signal.SIGINT), ("local", signal.SIGTERM), pytest.param("ray", signal.SIGINT, marks=needs_ray)],
 )
 def test_a_signal_stops_an_endless_run_and_keeps_what_finished(tmp_path, engine, number):
     process = start(*ENDLESS, "--engine", engine, "--out", tmp_path, start_new_session=True)

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from commands import ROOT, snapshot
+from commands import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,13 +29,23 @@ def run(out, sweep):
     return sweeps.run(sweep, out=out, engine="local", workers=1, progress=False)
 
 
+def old_bytes(table):
+    """Runs or traces with the columns and types of format 1."""
+    table = table.select([name for name in table.column_names if name not in NEW_IN_FORMAT_2])
+    costs = np.nan_to_num(table["best_cost"].to_numpy(), nan=-1).astype(np.int64)
+    table = schema.with_column(table, "best_cost", pa.array(costs))
+    if "solution" in table.column_names:
+        table = schema.with_column(table, "solution", table["solution"].cast(pa.list_(pa.int16())))
+    return parquet_bytes(table)
+
+
 def as_format_1(folder, *releases):
     """Take from a folder all that format 2 added, and say which release ran each of its sweeps."""
     for part in Folder(folder).parts():
-        part.write_bytes(parquet_bytes(Folder(folder).runs(part).drop_columns(list(NEW_IN_FORMAT_2))))
+        part.write_bytes(old_bytes(Folder(folder).runs(part)))
     manifest = json.loads((folder / "manifest.json").read_text()) | {"format": 1}
     for fields in manifest["configurations"].values():
-        del fields["traits"], fields["problem"]
+        del fields["traits"], fields["problem"], fields["problem_version"], fields["problem_params"]
     for entry, release in zip(manifest["sweeps"], releases, strict=True):
         entry["versions"]["queensweep"] = release
     (folder / "manifest.json").write_text(json.dumps(manifest))
@@ -62,10 +72,10 @@ class Killed(BaseException):
 def test_a_migration_killed_at_any_point_loses_nothing(old, monkeypatch):
     """The disk changes only in a write that ends with a sync, or in a rename that is followed by one."""
     part = old / "runs" / "part-00000.parquet"
-    rows = Folder(old).open(part).read([name for name in schema.RUNS.names if name not in NEW_IN_FORMAT_2])
-    part.write_bytes(parquet_bytes(rows.slice(0, 20)))
-    part.with_name("part-00001.parquet").write_bytes(parquet_bytes(rows.slice(20)))
-    before, traces = sweeps.load(old), snapshot(old / "traces")
+    rows = Folder(old).runs(part)
+    part.write_bytes(old_bytes(rows.slice(0, 20)))
+    part.with_name("part-00001.parquet").write_bytes(old_bytes(rows.slice(20)))
+    before, traces = sweeps.load(old), sweeps.load_traces(old)
 
     for point in count():
         folder, syncs = shutil.copytree(old, old.with_name(f"{point}")), count()
@@ -90,8 +100,9 @@ def test_a_migration_killed_at_any_point_loses_nothing(old, monkeypatch):
         assert all(pq.read_schema(part).names == schema.RUNS.names for part in Folder(left).parts())
         assert pq.read_schema(left / "failures.parquet").names == schema.FAILURES.names
         assert json.loads((left / "manifest.json").read_text())["format"] == 2
-        assert list(snapshot(left / "traces").values()) == list(traces.values())
-    assert point >= 8  # before and after renaming the failures, two parts and the manifest
+        pd.testing.assert_frame_equal(sweeps.load_traces(left), traces)
+        assert pd.read_parquet(left / "traces")["best_cost"].dtype == float
+    assert point >= 10  # before and after renaming the failures, two parts, the traces and the manifest
     assert sweeps.verify(folder).digest == "38325cd8bbff8a2fe9c79751b03798db"
 
 
@@ -131,7 +142,9 @@ def traces_of(lengths):
     """A run for each length, which improves at every third evaluation."""
     steps = np.concatenate([np.arange(length) for length in lengths])
     seeds = np.repeat(np.arange(len(lengths)), lengths)
-    return pa.table([schema.same_label("a", len(steps)), seeds, steps, 3 * steps + 1, -steps], schema=schema.TRACES)
+    return pa.table(
+        [schema.same_label("a", len(steps)), seeds, steps, 3 * steps + 1, 1e6 - steps], schema=schema.TRACES
+    )
 
 
 @given(st.lists(st.sampled_from([1, 1500, LONGEST_TRACE, 3301, 9000]), min_size=1, max_size=3), st.integers(3000, 9999))
@@ -150,10 +163,11 @@ def test_long_traces_are_thinned_alike_however_the_file_is_cut(lengths, size):
 def test_a_huge_old_trace_is_read_thinned_and_stays_whole_on_disk(tmp_path, monkeypatch):
     config = run(tmp_path, {"solver": "row-climb", "seeds": 2})["config"][0]
     path = tmp_path / "traces" / "part-00000.parquet"
-    content = parquet_bytes(schema.with_column(traces_of([200_000] * 2), "config", schema.same_label(config, 400_000)))
+    content = old_bytes(schema.with_column(traces_of([200_000] * 2), "config", schema.same_label(config, 400_000)))
     path.write_bytes(content)
     as_format_1(tmp_path, "0.1.1")
     assert 2000 < len(sweeps.load_traces(tmp_path)) < 2600
     monkeypatch.setattr(writer, "PART_BYTES", 1 << 20)
     run(tmp_path, {"solver": "row-climb", "seeds": 3})
-    assert path.read_bytes() == content and sweeps.load_traces(tmp_path)["seed"].nunique() == 3
+    assert pd.read_parquet(path)["best_cost"].tolist() == traces_of([200_000] * 2)["best_cost"].to_pylist()
+    assert sweeps.load_traces(tmp_path)["seed"].nunique() == 3
