@@ -104,7 +104,7 @@ def _worst_costs(found: Results, traces: pd.DataFrame) -> dict[str, float]:
 
     It is the worst that any run had on that instance, and it misses the target. With neither, there is no entry.
     """
-    highest = traces.groupby("config", observed=True)["best_cost"].max().to_dict()
+    highest = {config: costs.max() for config, costs in traces.groupby("config", observed=True)["best_cost"]}
     present, worst = [c for c in found.requests if c.id in highest], {}
     for c in present:
         unsolved = math.nan if c.traits.target is None else c.traits.target + 1
