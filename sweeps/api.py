@@ -10,8 +10,8 @@ from .errors import SweepError
 from .notes import note
 from .planning.blocks import Overrides
 from .planning.plan import make_plan
-from .planning.sweep import SweepLike, as_sweep
-from .plugins import find_solver
+from .planning.sweep import SweepLike
+from .plugins import find_problem, find_solver
 from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
@@ -23,12 +23,15 @@ Folders = str | Path
 
 
 def run(
-    sweep: SweepLike = "articles",
+    sweep: SweepLike | None = None,
     *,
+    solver: Any = (),
+    problem: Any = (),
     out: str | Path | None = None,
     n: Any = None,
     seeds: Any = None,
     precision: float | str | None = None,
+    sample: int | str | None = None,
     engine: str = "auto",
     workers: int | None = None,
     address: str | None = None,
@@ -37,13 +40,17 @@ def run(
 ) -> pd.DataFrame:
     """Run what the folder `out` (default `results/NAME`) lacks of a sweep, and return its runs, as `load` does.
 
-    `sweep` is a TOML file, a preset's name, a dict or a `Sweep`; `n`, `seeds` and `precision` override its own. Seeds
-    that are not named are added until they suffice, or until each ERT is known to the relative half-width `precision`;
-    a note names any configuration that cannot get there. Runs that raise come back with the status "failed"; if no run
-    did anything else, this raises `SweepError` with a traceback.
+    `sweep` is a TOML file, a preset's name, a dict or a `Sweep`. The keywords `solver`, `problem`, `n`, `seeds`,
+    `precision` and `sample` override its keys, and can make a sweep by themselves. A solver or a problem is a name, a
+    function, a dict of `name` and parameter values, or a list of those.
+
+    Seeds that are not named are added until they suffice, or until each ERT (with no target, each mean cost) is known
+    to the relative half-width `precision`; a note names any configuration that cannot get there. Runs that raise come
+    back with the status "failed"; if no run did anything else, this raises `SweepError` with a traceback.
     """
     placement = Placement(engine, workers, address)
-    plan = make_plan(as_sweep(sweep), Overrides(n=n, seeds=seeds, precision=precision), find_solver)
+    overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, sample=sample)
+    plan = make_plan(overrides.applied_to(sweep), overrides, find_solver, find_problem)
     for text in plan.notes:
         note(text)
     folder = folder_for(plan, out)

@@ -14,10 +14,10 @@ import typer
 
 from ..errors import SweepError
 from ..notes import note
-from . import export, options, report, reproduce, run, solve, solvers, status, summary, verify
+from . import export, options, problems, report, reproduce, run, solve, solvers, status, summary, verify
 
 app = typer.Typer(
-    help="Seeded sweeps of N-Queens metaheuristics. Start with `queensweep run`.",
+    help="Seeded sweeps of metaheuristics, on N-Queens and other problems. Start with `queensweep run`.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -56,6 +56,7 @@ for command in (
     reproduce.reproduce,
     solve.solve,
     solvers.solvers,
+    problems.problems,
     status.status,
     verify.verify,
     export.export,

@@ -1,8 +1,8 @@
 """Results, on standard output."""
 
 import sys
-from collections.abc import Collection
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from ... import analysis
 from ...analysis import escape
@@ -12,9 +12,19 @@ if TYPE_CHECKING:
     from pandas import DataFrame
     from rich.console import Console
 
+    from ...solvers import Parameter
     from ..reading.results import Results
 
 PIPED_WIDTH = 132
+
+
+class Listed(NamedTuple):
+    """A solver or a problem, as a listing shows it."""
+
+    name: str
+    version: str
+    facts: Mapping[str, str]
+    parameters: Sequence["Parameter"]
 
 
 def console() -> "Console":
@@ -38,6 +48,48 @@ def print_table(frame: "DataFrame", format: str, right: Collection[str] = ()) ->
     for row in frame.itertuples(index=False):
         table.add_row(*(f"{cell:,}" if isinstance(cell, int) else escape.terminal(cell) for cell in row))
     console().print(table)
+
+
+def print_listing(noun: str, listed: Sequence[Listed], format: str) -> None:
+    """As a table, a paragraph for each solver or problem. In other formats, a row for each of its parameters."""
+    if format == "table":
+        for one in listed:
+            _print_paragraph(one)
+        return
+    from pandas import DataFrame
+
+    blank = dict.fromkeys(("parameter", "default", "allowed", "help"))
+    rows = [
+        {noun: one.name, "version": one.version, **row, **one.facts}
+        for one in listed
+        for row in list(map(_described, one.parameters)) or [blank]
+    ]
+    print_table(DataFrame(rows), format)
+
+
+def _described(parameter: "Parameter") -> dict[str, str]:
+    from ..planning.grammar import allowed, as_text
+
+    default = "required" if parameter.required else as_text(parameter.default)
+    return {"parameter": parameter.name, "default": default, "allowed": allowed(parameter), "help": parameter.help}
+
+
+def _print_paragraph(one: Listed) -> None:
+    from rich.padding import Padding
+    from rich.table import Table
+
+    lines = Table.grid(padding=(0, 2))
+    lines.add_column(min_width=28, style="cyan")
+    lines.add_column(overflow="fold")
+    for key, text in one.facts.items():
+        if text:
+            lines.add_row(key.replace("_", " "), escape.terminal(text), style="dim")
+    for row in map(_described, one.parameters):
+        meaning = f"{row['help'].rstrip('.')} ({row['allowed']})" if row["help"] else row["allowed"]
+        lines.add_row(escape.terminal(f"{row['parameter']} = {row['default']}"), escape.terminal(meaning))
+    screen = console()
+    screen.print(escape.terminal(one.name), style="bold")
+    screen.print(Padding(lines, (0, 0, 1, 2), expand=False))
 
 
 def print_summary(found: "Results", format: str) -> None:

@@ -25,7 +25,10 @@ def run(
     solver: Annotated[
         list[str] | None, Option(metavar="NAMES", help="Solvers, as in steady-ga,row-climb or climb.py:climb.")
     ] = None,
-    n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Board sizes.")] = None,
+    problem: Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Problems, as in trap,onemax or pack.py:pack. Default: queens.")
+    ] = None,
+    n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Problem sizes.")] = None,
     seeds: Annotated[
         str | None,
         Option(
@@ -33,7 +36,11 @@ def run(
         ),
     ] = None,
     precision: Annotated[
-        str | None, Option(metavar="SHARE", help="Add seeds until each ERT is known to this share, as in 0.02.")
+        str | None,
+        Option(metavar="SHARE", help="Add seeds until each ERT, or mean cost, is known to this share, as in 0.02."),
+    ] = None,
+    sample: Annotated[
+        str | None, Option(metavar="COUNT", help="Draw this many settings of the swept parameters, instead of all.")
     ] = None,
     settings: options.Settings = None,
     max_iterations: options.MaxIterations = None,
@@ -51,26 +58,29 @@ def run(
 
     \b
     VALUES: 8   8,10,12   8..30   8..30:2   8..1024:x2   4n   none
-    Presets: articles, ga-parameters, operators, scaling
+    With --sample, also the intervals 0.9..1.0 and 0.01..10:log
+    Presets: articles, classroom, ga-parameters, operators, problems, scaling
     """
     from ..planning.blocks import Overrides
     from ..planning.plan import make_plan
-    from ..planning.sweep import PRESETS, Sweep, as_sweep
-    from ..plugins import find_solver
+    from ..planning.sweep import PRESETS
+    from ..plugins import find_problem, find_solver
     from ..running.engines.placement import Placement
 
-    asked = Sweep(origin="the sweep") if solver and sweep is None else as_sweep("articles" if sweep is None else sweep)
     overrides = Overrides(
         solver=solver or (),
+        problem=problem or (),
         n=n,
         seeds=seeds,
         precision=precision,
+        sample=sample,
         settings=settings or (),
         max_iterations=max_iterations,
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    placement, plan = Placement(engine, workers, address), make_plan(asked, overrides, find_solver)
+    placement, asked = Placement(engine, workers, address), overrides.applied_to(sweep)
+    plan = make_plan(asked, overrides, find_solver, find_problem)
 
     from ..reading.reporting import write_report
     from ..reading.results import read_just
@@ -107,12 +117,15 @@ def _print_forecast(forecast: "Forecast", precision: float | None, format: str) 
     from rich.filesize import decimal
 
     from ...analysis import display
+    from ..planning.blocks import QUEENS
 
     table = forecast.configurations
     if format == "table":
         shown = table.drop(columns=["config", "version", "seconds"]).assign(
             time=table["seconds"].map(display.duration, "ignore").fillna("")
         )
+        if set(shown["problem"]) == {QUEENS}:
+            shown = shown.drop(columns="problem")
         print_table(shown, format, right=["time"])
     else:
         print_table(table, format)

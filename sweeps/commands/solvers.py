@@ -1,12 +1,13 @@
 """`queensweep solvers`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from . import options
-from .output import console, print_table
+from .output import Listed, print_listing
 
 if TYPE_CHECKING:
     from ...solvers import Solver
@@ -29,52 +30,38 @@ def solvers(
     format: options.Format = "table",
 ) -> None:
     """List the solvers, their parameters and defaults, and what an iteration and an evaluation are in each."""
-    from rich.padding import Padding
-    from rich.table import Table
-
-    from ...analysis.escape import terminal
-    from ...solvers import NAMES
-    from ..planning.grammar import allowed, as_text
+    from ...solvers import NAMES, PROBLEMS, get_problem
+    from ..planning.grid import parameters_across
+    from ..planning.instances import default_instance
     from ..plugins import find_solver
 
-    screen, rows = console(), []
+    instances = [instance for name in PROBLEMS if (instance := default_instance(get_problem(name)))]
+    listed = []
     for solver in [find_solver(name, Path(), "solvers") for name in names or NAMES]:
-        budget = ", ".join(f"{key} = {value}" for key, value in solver.default_budget.items())
+        taken = [instance.problem.name for instance in instances if not solver.objection(instance, {})]
         counts = _counts(solver)
-        about = {"source": solver.source, "iteration": solver.iteration, "counts": counts, "default_budget": budget}
+        facts = {
+            "source": solver.source,
+            "problems": "any" if len(taken) == len(instances) else ", ".join(taken),
+            "iteration": solver.iteration,
+            "counts": COUNTED[counts] if format == "table" else counts,
+            "default_budget": ", ".join(f"{key} = {value}" for key, value in solver.default_budget.items()),
+        }
         parameters = [
-            {"parameter": p.name, "default": "required" if p.required else as_text(p.default), "allowed": allowed(p)}
-            | {"help": p.help}
-            for p in solver.parameters
+            replace(p, help=f"{p.help.rstrip('.')}; this default is for queens") if p.follows_problem else p
+            for p in parameters_across(solver, instances)
         ]
-        blank = dict.fromkeys(("parameter", "default", "allowed", "help"))
-        rows += [{"solver": solver.name, "version": solver.version} | row | about for row in parameters or [blank]]
-        if format == "table":
-            lines = Table.grid(padding=(0, 2))
-            lines.add_column(min_width=28, style="cyan")
-            lines.add_column(overflow="fold")
-            for key, text in (about | {"counts": COUNTED[counts]}).items():
-                lines.add_row(key.replace("_", " "), terminal(text), style="dim")
-            for row in parameters:
-                meaning = f"{row['help'].rstrip('.')} ({row['allowed']})" if row["help"] else row["allowed"]
-                lines.add_row(terminal(f"{row['parameter']} = {row['default']}"), terminal(meaning))
-            screen.print(terminal(solver.name), style="bold")
-            screen.print(Padding(lines, (0, 0, 1, 2), expand=False))
-    if format != "table":
-        from pandas import DataFrame
-
-        print_table(DataFrame(rows), format)
+        listed.append(Listed(solver.name, solver.version, facts, parameters))
+    print_listing("solver", listed, format)
 
 
 def _counts(solver: "Solver") -> str:
     """What the solver counts with its default parameters, if it has a default for each."""
-    from ...solvers import Budget, PerQueen
+    from ...solvers import Budget
     from ...solvers.contract import OWN_COUNT
+    from ..planning.grammar import at_size
 
     if any(parameter.required for parameter in solver.parameters):
         return OWN_COUNT
-    defaults = {
-        p.name: p.kind(p.default.factor * LISTED_N) if isinstance(p.default, PerQueen) else p.default
-        for p in solver.parameters
-    }
+    defaults = {p.name: at_size(p.default, LISTED_N, p) for p in solver.parameters}
     return solver.traits(LISTED_N, defaults, Budget(max_iterations=1, max_evaluations=1)).counts

@@ -124,20 +124,33 @@ def parse(given: Given, parameter: Parameter) -> list[Value | PerQueen]:
 
 
 def resolve(value: Value | PerQueen, n: int, parameter: Parameter, place: str) -> Value:
-    """The value at one n, within its bounds. A fraction of n is rounded down to a whole number."""
-    shown = as_text(value)
+    """The value at one n, which must be within its bounds."""
+    if fault := out_of_range(value, n, parameter):
+        raise BadInput(f"{place}: {fault}")
+    return at_size(value, n, parameter)
+
+
+def at_size(value: Value | PerQueen, n: int, parameter: Parameter) -> Value:
+    """A fraction of n is rounded down where a whole number is needed."""
     if isinstance(value, PerQueen):
-        value = math.floor(value.factor * n) if parameter.kind is int else float(value.factor * n)
-        shown = f"{shown} (which is {value} at n = {n})"
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        widest = limits.WHOLE_NUMBER if parameter.kind is int else math.inf
-        low = -widest if parameter.low is None else parameter.low
-        high = widest if parameter.high is None else parameter.high
-        if not low <= value <= high:
-            raise BadInput(f"{place}: {shown} is out of range; allowed: {allowed(parameter)}")
-        if parameter.kind is float:
-            return float(value) + 0.0  # the sum turns -0.0 into 0.0
+        return math.floor(value.factor * n) if parameter.kind is int else float(value.factor * n)
+    if parameter.kind is float and isinstance(value, int | float):
+        return float(value) + 0.0  # the sum turns -0.0 into 0.0
     return value
+
+
+def out_of_range(value: Value | PerQueen, n: int, parameter: Parameter) -> str | None:
+    """What to say of a value that is past its parameter's bounds at this n."""
+    number = at_size(value, n, parameter)
+    if not isinstance(number, int | float) or isinstance(number, bool):
+        return None
+    widest = limits.WHOLE_NUMBER if parameter.kind is int else math.inf
+    low = -widest if parameter.low is None else parameter.low
+    high = widest if parameter.high is None else parameter.high
+    if low <= number <= high:
+        return None
+    shown = f"{value} (which is {number} at n = {n})" if isinstance(value, PerQueen) else as_text(value)
+    return f"{shown} is out of range; allowed: {allowed(parameter)}"
 
 
 def allowed(parameter: Parameter) -> str:
@@ -145,7 +158,8 @@ def allowed(parameter: Parameter) -> str:
     low, high = (f"{bound:,.12g}" if bound is not None else None for bound in (parameter.low, parameter.high))
     high = parameter.at_most or high
     bounds = f" from {low} to {high}" if low and high else f" from {low}" if low else f" up to {high}" if high else ""
-    kinds = {int: f"a whole number{bounds}", float: f"a number{bounds}", bool: "true, false", str: "any text"}
+    text = "a file's path" if parameter.is_file else "any text"
+    kinds = {int: f"a whole number{bounds}", float: f"a number{bounds}", bool: "true, false", str: text}
     return (", ".join(parameter.choices) or kinds[parameter.kind]) + (", or none" if parameter.optional else "")
 
 

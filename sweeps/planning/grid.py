@@ -1,102 +1,149 @@
-"""One block's lists of values, parsed and checked, and their product."""
+"""One block's points: each of its instances with each setting of its solver, listed or sampled."""
 
-import itertools
-import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
-from ...solvers import Budget, Parameter, PerQueen
+from ...solvers import Budget, Instance, Parameter, Solver
 from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
 from .blocks import Block
+from .idle import idle_parameters
+from .instances import SIZE as BOARD_SIZE  # noqa: F401
+from .instances import Files, Instances
 from .seeds import Seeds, parse_counts, parse_seeds
+from .skips import PAIR, VALUES, Skip
+from .space import Setting, Space
 from .sweep import Sweep
+from .values import Multiples, SweptValues, cannot_be_listed, multiples_in
 
-BOARD_SIZE = Parameter("n", int, 8, "The board size.", low=1, high=limits.N)
 BUDGETS = (
     Parameter("max_iterations", int, None, low=0, optional=True),
     Parameter("max_evaluations", int, None, low=1, optional=True),
     Parameter("max_seconds", float, None, low=1e-6, high=1e9, optional=True),
 )
-UNSOLVABLE = (2, 3)
 
-Multiples = dict[str, float]
-"""The values that were given as multiples of n, with their factors."""
+
+class Point(NamedTuple):
+    instance: Instance
+    values: dict[str, Value]
+    """The solver's parameters and the budgets, resolved at the instance's n."""
+    multiples: Multiples
+
+
+def grids_of(blocks: Sequence[Block], sample: int | None) -> list["Grid"]:
+    """A choice is refused if its solver has it on none of the sweep's problems, and otherwise skipped as needed."""
+    files: Files = {}
+    all_instances = [Instances(block, sample is not None, files) for block in blocks]
+    examples: dict[str, list[Instance]] = {block.solver.name: [] for block in blocks}
+    for instances in all_instances:
+        if example := instances.example():
+            examples[instances.block.solver.name].append(example)
+    solvers = {block.solver.name: block.solver for block in blocks}
+    parameters = {name: parameters_across(solver, examples[name]) for name, solver in solvers.items()}
+    return [Grid(instances, parameters[instances.block.solver.name], sample) for instances in all_instances]
+
+
+def parameters_across(solver: Solver, instances: Sequence[Instance]) -> tuple[Parameter, ...]:
+    """A solver's parameters, each with every choice that it has on any of these instances."""
+    versions = [solver.parameters_for(one) for one in instances if not solver.objection(one, {})]
+    widest: dict[str, Parameter] = {}
+    for parameter in (parameter for version in versions or [solver.parameters] for parameter in version):
+        first = widest.get(parameter.name, parameter)
+        widest[parameter.name] = replace(first, choices=tuple(dict.fromkeys(first.choices + parameter.choices)))
+    return tuple(widest.values())
 
 
 class Grid:
-    """Its `size` and `runs` are known before it is expanded, so that a sweep past the limits is refused at once."""
+    """Its `size` and `runs` are known before it is expanded, so that a sweep past the limits is refused at once.
 
-    def __init__(self, block: Block) -> None:
-        self.block = block
-        self.parameters = (*block.solver.parameters, *BUDGETS)
+    In a sample, all the solver's swept parameters are drawn. Sizes, budgets and the problem's values stay listed, so
+    that every setting is tried on each; of those, only an interval that cannot be listed is drawn too.
+    """
+
+    def __init__(self, instances: Instances, parameters: Sequence[Parameter], sample: int | None) -> None:
+        self.instances, self.parameters = instances, parameters
+        self.block = block = instances.block
         seeds = block.given.setdefault("seeds", grammar.Given(Sweep.seeds, "seeds"))
         self.counts = parse_counts(seeds)
         self.seeds = Seeds() if self.counts else parse_seeds(seeds)
-        sizes = block.given.setdefault("n", grammar.Given(Sweep.n, "n"))
-        self.sizes: list[Any] = [
-            grammar.resolve(n, 1, BOARD_SIZE, sizes.place) for n in grammar.parse(sizes, BOARD_SIZE)
-        ]
-        self.lists = {parameter.name: self._values(parameter) for parameter in self.parameters}
-        self.size = len(self.sizes) * math.prod(map(len, self.lists.values()))
+        self.values, hints = SweptValues(block), getattr(block.solver, "hints", {})
+        for parameter in parameters:
+            self.values.add(parameter.name, parameter, (lambda axis: axis.varies) if sample else None, hints)
+        for budget in BUDGETS:
+            self.values.add(budget.name, budget, cannot_be_listed if sample else None, {})
+        self.space = Space(self.values.axes | instances.values.axes, self._idle)
+        block.sample = sample if self.space.axes else None
+        self.size = len(instances.sizes) * instances.values.size * self.values.size * (block.sample or 1)
         self.runs = sum(self.counts) if self.counts else self.size * len(self.seeds)
+        self.on_instance: dict[Instance, Sequence[Parameter] | Skip] = {}
 
-    def points(self) -> Iterator[tuple[int, dict[str, Value], Multiples]]:
-        """Each size with each combination of values, resolved at that size."""
-        for n in self.sizes:
-            if n in UNSOLVABLE:
-                continue
-            resolved = [
-                [grammar.resolve(v, n, p, self._place(p.name)) for v in self.lists[p.name]] for p in self.parameters
-            ]
-            for given, at_n in zip(itertools.product(*self.lists.values()), itertools.product(*resolved), strict=True):
-                values = dict(zip(self.lists, at_n, strict=True))
-                self._check(n, values)
-                multiples = {
-                    name: float(value.factor)
-                    for name, value in zip(self.lists, given, strict=True)
-                    if isinstance(value, PerQueen)
-                }
-                yield n, values, multiples
+    def points(self, drawn: Sequence[Setting] | None = None) -> Iterator[Point | Skip]:
+        """`drawn` are settings of `space`, to use in place of its sample."""
+        drawn = self.space.sample(self.block.sample or 1) if drawn is None else drawn
+        for of_problem in self.instances.values.combinations():
+            for n in self.instances.sizes:
+                for sampled in drawn:
+                    instance = self.instances.at(n, of_problem | sampled)
+                    if isinstance(instance, Skip):
+                        yield instance
+                    elif isinstance(parameters := self._parameters_on(instance), Skip):
+                        yield parameters
+                    else:
+                        for listed in self.values.combinations():
+                            yield self._point(instance, parameters, of_problem | sampled | listed)
 
     def seeds_for(self, configurations: int) -> list[Seeds]:
         """The seeds of each of the grid's distinct configurations."""
-        if not self.counts:
+        if not self.counts or not configurations:
             return [self.seeds] * configurations
         if len(self.counts) != configurations:
             raise BadInput(
-                f"{self._place('seeds')}: there are {len(self.counts):,} counts, one for each configuration, "
+                f"{self.block.place('seeds')}: there are {len(self.counts):,} counts, one for each configuration, "
                 f"but {self.block.solver.name} has {configurations:,}"
             )
         return [Seeds([0, count]) for count in self.counts]
 
-    def _values(self, parameter: Parameter) -> list[Value | PerQueen]:
-        if parameter.name in self.block.given:
-            try:
-                return grammar.parse(self.block.given[parameter.name], parameter)
-            except BadInput as error:
-                hint = self.block.hint(parameter.name)
-                raise BadInput(f"{error}\n{hint}" if hint else str(error)) from None
-        if parameter.required:
-            raise BadInput(f"{self._place(parameter.name)} needs a value; allowed: {grammar.allowed(parameter)}")
-        if parameter in BUDGETS and self.block.given.keys().isdisjoint(Budget._fields):
-            return [self.block.solver.default_budget.get(parameter.name)]
-        return [parameter.default]
+    def _idle(self, sampled: Setting) -> list[str]:
+        defaults = {parameter.name: parameter.default for parameter in self.parameters}
+        return idle_parameters(self.block.solver.name, defaults | next(self.values.combinations()) | sampled)
 
-    def _place(self, name: str) -> str:
-        given = self.block.given.get(name)
-        return given.place if given else f"{self.block.solver.name}, {name}"
+    def _parameters_on(self, instance: Instance) -> Sequence[Parameter] | Skip:
+        """The solver's parameters and the budgets, with the defaults that they have on this instance."""
+        if instance not in self.on_instance:
+            solver = self.block.solver
+            if reason := solver.objection(instance, {}):
+                self.on_instance[instance] = Skip(PAIR, reason, instance.n)
+            else:
+                unless_given = solver.default_budget if self.block.given.keys().isdisjoint(Budget._fields) else {}
+                budgets = [replace(budget, default=unless_given.get(budget.name)) for budget in BUDGETS]
+                self.on_instance[instance] = (*solver.parameters_for(instance), *budgets)
+        return self.on_instance[instance]
 
-    def _check(self, n: int, values: dict[str, Any]) -> None:
-        for parameter in self.parameters:
+    def _point(self, instance: Instance, parameters: Sequence[Parameter], given: Setting) -> Point | Skip:
+        n, place = instance.n, self.block.place
+        setting = {parameter.name: given.get(parameter.name, parameter.default) for parameter in parameters}
+        values: dict[str, Any] = {}
+        for parameter in parameters:
+            name, value = parameter.name, setting[parameter.name]
+            if fault := grammar.out_of_range(value, n, parameter):
+                return Skip(VALUES, f"{name} {fault}", n, place(name))
+            if name in given and parameter.choices and value is not None and value not in parameter.choices:
+                return Skip(VALUES, f"{name} {value} does not work on {instance.problem.name}", n, place(name))
+            values[name] = grammar.at_size(value, n, parameter)
+        for parameter in parameters:
             name, ceiling = parameter.name, parameter.at_most
             if ceiling and None not in (values[name], values[ceiling]) and values[name] > values[ceiling]:
-                place = self._place(name if name in self.block.given else ceiling)
-                raise BadInput(
-                    f"{place}: {name} {values[name]} is larger than {ceiling} {values[ceiling]} at n = {n}; "
-                    f"allowed for {name}: {grammar.allowed(parameter)}"
-                )
+                reason = f"{name} {values[name]} is larger than {ceiling} {values[ceiling]} at n = {n}"
+                return Skip(VALUES, reason, n, place(name if name in given else ceiling))
         if isinstance(population := values.get("population"), int):
             what = f"cells (population {population:,} times n = {n:,})"
-            limits.refuse_past(limits.POPULATION_CELLS, population * n, what, self._place("population"))
+            limits.refuse_past(limits.POPULATION_CELLS, population * n, what, place("population"))
+        without_budgets = {name: value for name, value in values.items() if name not in Budget._fields}
+        if reason := self.block.solver.objection(instance, without_budgets):
+            return Skip(VALUES, reason, n, self.block.solver.name)
+        left_to_problem: Multiples = {
+            p.name: "default" for p in parameters if p.follows_problem and p.name not in given
+        }
+        return Point(instance, values, multiples_in(given | setting) | left_to_problem)

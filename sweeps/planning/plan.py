@@ -2,27 +2,28 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
-from ...solvers import Budget, Parameter, PerQueen, Solver
+from ...solvers import Budget, Instance, Parameter, PerQueen, Solver
 from ...solvers.contract import DETERMINISTIC, Traits
 from ...solvers.parameters import Value
 from ..errors import BadInput
 from . import grammar, limits
-from .blocks import Block, FindSolver, Overrides, blocks_of, find_built_in
-from .grid import BOARD_SIZE as BOARD_SIZE
+from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
 from .grid import BUDGETS as BUDGETS
-from .grid import UNSOLVABLE, Grid, Multiples
+from .grid import Grid, Point, grids_of
+from .instances import SIZE as BOARD_SIZE  # noqa: F401
 from .seeds import FIRST_SEEDS, Seeds, is_auto
+from .settings import apply_settings
+from .skips import Skip, refuse_if_fatal, skip_note
 from .sweep import Sweep
-
-if TYPE_CHECKING:
-    from ...solvers.contract import Instance
+from .values import Multiples
 
 PRECISION = Parameter("precision", float, None, low=1e-4, high=0.5, optional=True)
-QUEENS = "queens"
+SAMPLE = Parameter("sample", int, None, low=1, high=limits.CONFIGURATIONS, optional=True)
 
 InstanceKey = tuple[str, str, int, str]
 
@@ -71,18 +72,25 @@ class Configuration:
         return Budget(*(values[key] for key in Budget._fields))
 
     @property
+    def pair(self) -> str:
+        """The solver, and the problem unless that is queens."""
+        return self.solver if self.problem == QUEENS else f"{self.solver} on {self.problem}"
+
+    @property
     def settings(self) -> str:
-        """Its values as `--set` takes them, without those that are `none`."""
-        values = self.parameters | self.budget._asdict()
-        return " ".join(f"{key}={grammar.as_text(value)}" for key, value in values.items() if value is not None)
+        """The problem's values and then its own, as `--set` takes them, without those that are `none`."""
+        file = {"file": self.traits.instance_name} if self.traits.instance_name else {}
+        values = [*(self.problem_values | file).items(), *self.parameters.items(), *self.budget._asdict().items()]
+        return " ".join(f"{key}={grammar.as_text(value)}" for key, value in values if value is not None)
 
     def __str__(self) -> str:
-        return f"{self.solver} n={self.n} {self.settings}".rstrip()
+        return f"{self.pair} n={self.n} {self.settings}".rstrip()
 
     def describe(self) -> dict[str, object]:
         """The first columns of any table that has a row per configuration."""
         return {
             "config": self.id,
+            "problem": self.problem,
             "solver": self.solver,
             "version": self.version,
             "n": self.n,
@@ -104,10 +112,10 @@ class Plan:
     auto: frozenset[Configuration]
     """The configurations whose seeds were not named, and may be added to."""
     precision: float | None
-    instances: dict[InstanceKey, "Instance"] = field(default_factory=dict)
+    instances: dict[InstanceKey, Instance]
 
-    def instance(self, configuration: Configuration) -> "Instance | None":
-        return self.instances.get(configuration.instance_key)
+    def instance(self, configuration: Configuration) -> Instance:
+        return self.instances[configuration.instance_key]
 
     @cached_property
     def solvers(self) -> dict[str, Solver]:
@@ -126,69 +134,134 @@ class Plan:
         return replace(self, blocks=blocks, requests=requests)
 
 
-def make_plan(sweep: Sweep, overrides: Overrides | None = None, find_solver: FindSolver = find_built_in) -> Plan:
-    """Pass `plugins.find_solver` to allow users' solvers too. Where seeds are `auto`, the plan has the first 100."""
+def make_plan(
+    sweep: Sweep,
+    overrides: Overrides | None = None,
+    find_solver: FindSolver = find_built_in,
+    find_problem: FindProblem = find_built_in_problem,
+) -> Plan:
+    """Pass the finders of `plugins` to allow users' code too. Where seeds are `auto`, the plan has the first 100."""
     overrides = overrides or Overrides()
-    blocks = blocks_of(sweep, overrides, find_solver)
-    grids = [Grid(block) for block in blocks]
-    precision = _precision(sweep, overrides, blocks)
+    blocks = blocks_of(sweep, overrides, find_solver, find_problem)
+    apply_settings(blocks, overrides)
+    sample = _one_number(sweep, overrides, SAMPLE, "64")
+    grids = grids_of(blocks, sample)
+    precision = _one_number(sweep, overrides, PRECISION, "0.02 for 2%")
+    if precision is not None:
+        _refuse_named_seeds(blocks, _given(sweep, overrides, PRECISION).place)
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
     limits.refuse_past(limits.RUNS, sum(grid.runs for grid in grids), "runs", sweep.origin)
-    requests, members = _expand(grids)
 
-    skipped = [n for n in UNSOLVABLE if any(n in grid.sizes for grid in grids)]
-    unsolvable = f"n = {' and '.join(map(str, skipped))} {'has' if len(skipped) == 1 else 'have'} no solution"
-    if not requests:
-        raise BadInput(f"{blocks[0].given['n'].place}: {unsolvable}, so nothing is left to run; use 1, or 4 and up")
-    name = str(sweep.name or "").strip() or "+".join(dict.fromkeys(block.solver.name for block in blocks))
-    notes = [f"{unsolvable}: skipped."] if skipped else []
+    found = Expansion()
+    members = [found.add(grid) for grid in grids]
+    refuse_if_fatal(found.skips, [block for block, some in zip(blocks, members, strict=True) if some])
+    notes = [skip_note(found.skips)] if found.skips else []
+    notes += found.notes
+    if sample and not any(block.sample for block in blocks):
+        notes.append("No solver's parameter is swept, so there is nothing to sample.")
+    requests = found.requests()
     named = {c for block, some in zip(blocks, members, strict=True) if not is_auto(block.given["seeds"]) for c in some}
-    return Plan(name, blocks, requests, notes, members, frozenset(requests.keys() - named), precision)
+    auto = frozenset(requests.keys() - named)
+    kept = [k for k, some in enumerate(members) if some]
+    name = str(sweep.name or "").strip() or _name_after(blocks)
+    blocks, members = [blocks[k] for k in kept], [members[k] for k in kept]
+    return Plan(name, blocks, requests, notes, members, auto, precision, found.instances)
 
 
-def _precision(sweep: Sweep, overrides: Overrides, blocks: list[Block]) -> float | None:
-    if overrides.precision is None:
-        given = grammar.Given(sweep.precision, f"{sweep.origin}, precision")
-    else:
-        given = grammar.Given(overrides.precision, "--precision")
-    values = grammar.parse(given, PRECISION)
+def _name_after(blocks: list[Block]) -> str:
+    solvers = "+".join(dict.fromkeys(block.solver.name for block in blocks))
+    problems = "+".join(dict.fromkeys(block.problem.name for block in blocks))
+    return solvers if problems == QUEENS else f"{solvers}-on-{problems}"
+
+
+def _given(sweep: Sweep, overrides: Overrides, key: Parameter) -> grammar.Given:
+    if getattr(overrides, key.name) is None:
+        return grammar.Given(getattr(sweep, key.name), f"{sweep.origin}, {key.name}")
+    return grammar.Given(getattr(overrides, key.name), f"--{key.name}")
+
+
+def _one_number(sweep: Sweep, overrides: Overrides, key: Parameter, example: str) -> Any:
+    given = _given(sweep, overrides, key)
+    values = grammar.parse(given, key)
     if len(values) > 1 or isinstance(values[0], PerQueen):
-        raise BadInput(f"{given.place}: give one number, such as 0.02 for 2%")
-    precision = grammar.resolve(values[0], 1, PRECISION, given.place)
-    if precision is None:
-        return None
+        raise BadInput(f"{given.place}: give one number, such as {example}")
+    return grammar.resolve(values[0], 1, key, given.place)
+
+
+def _refuse_named_seeds(blocks: list[Block], precision_place: str) -> None:
     for block in blocks:
         if not is_auto(block.given["seeds"]):
             raise BadInput(
-                f"{given.place} chooses the number of seeds, but {block.given['seeds'].place} names them; "
+                f"{precision_place} chooses the number of seeds, but {block.place('seeds')} names them; "
                 "leave one out, or override it with --seeds auto or --precision none"
             )
-    return float(precision)
 
 
-def _expand(grids: list[Grid]) -> tuple[Requests, list[list[Configuration]]]:
-    """The seeds of each configuration, and the configurations of each grid.
+class Expansion:
+    """The configurations of some grids.
 
-    A configuration that is asked for several times gets all those seeds, and a record of each way it was asked for.
+    One that is asked for several times gets all those seeds, the first label, and a record of each way it was asked.
     """
-    asked: Requests = {}
-    ways: dict[Configuration, list[Multiples]] = {}
-    members = []
-    for grid in grids:
-        solver, distinct = grid.block.solver, {}
-        for n, values, multiples in grid.points():
-            params = json.dumps(values, sort_keys=True, separators=(",", ":"))
-            c = Configuration(solver.name, solver.version, n, params)
-            distinct[c] = None
-            if multiples not in ways.setdefault(c, []):
-                ways[c].append(multiples)
-        members.append(list(distinct))
-        for c, seeds in zip(distinct, grid.seeds_for(len(distinct)), strict=True):
-            asked[c] = seeds | asked.get(c, Seeds())
 
-    solvers = {grid.block.solver.name: grid.block.solver for grid in grids}
-    requests: Requests = {}
-    for c, seeds in asked.items():
-        traits = replace(solvers[c.solver].traits(c.n, c.parameters, c.budget), multiples=tuple(ways[c]))
-        requests[replace(c, traits=traits)] = Seeds.of([seeds.least]) if traits.seeding == DETERMINISTIC else seeds
-    return requests, members
+    def __init__(self) -> None:
+        self.seeds: Requests = {}
+        self.ways: dict[Configuration, list[Multiples]] = {}
+        self.labels: dict[Configuration, str] = {}
+        self.solvers: dict[str, Solver] = {}
+        self.instances: dict[InstanceKey, Instance] = {}
+        self.skips: list[tuple[Block, Skip]] = []
+        self.notes: dict[str, None] = {}
+
+    def add(self, grid: Grid) -> list[Configuration]:
+        """Returns the grid's distinct configurations, in its order."""
+        block, label, distinct = grid.block, grid.block.label, {}
+        self.solvers[block.solver.name] = block.solver
+        for point in grid.points():
+            if isinstance(point, Skip):
+                self.skips.append((block, point))
+                continue
+            c = _configuration(block.solver, point)
+            distinct[c] = None
+            self.instances.setdefault(c.instance_key, point.instance)
+            if point.multiples not in self.ways.setdefault(c, []):
+                self.ways[c].append(point.multiples)
+            if label and self.labels.setdefault(c, label) != label:
+                self.notes[f"{self.labels[c]!r} and {label!r} share a configuration, which takes the first label."] = (
+                    None
+                )
+        for c, seeds in zip(distinct, grid.seeds_for(len(distinct)), strict=True):
+            self.seeds[c] = seeds | self.seeds.get(c, Seeds())
+        return list(distinct)
+
+    def requests(self) -> Requests:
+        """Each with its traits. A deterministic solver is asked for one seed."""
+        requests: Requests = {}
+        for c, seeds in self.seeds.items():
+            instance = self.instances[c.instance_key]
+            traits = replace(
+                self.solvers[c.solver].traits(c.n, c.parameters, c.budget, instance),
+                multiples=tuple(self.ways[c]),
+                label=self.labels.get(c, ""),
+                target=instance.target,
+                cost_name=instance.problem.cost_name,
+                instance_name=instance.name,
+            )
+            requests[replace(c, traits=traits)] = Seeds.of([seeds.least]) if traits.seeding == DETERMINISTIC else seeds
+        return requests
+
+
+def _configuration(solver: Solver, point: Point) -> Configuration:
+    instance = point.instance
+    return Configuration(
+        solver.name,
+        solver.version,
+        instance.n,
+        _canonical(point.values),
+        problem=instance.problem.name,
+        problem_version=instance.problem.version,
+        problem_params=_canonical(instance.params),
+    )
+
+
+def _canonical(values: Mapping[str, Any]) -> str:
+    return json.dumps(values, sort_keys=True, separators=(",", ":"), default=lambda file: file.digest)

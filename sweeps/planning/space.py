@@ -1,6 +1,7 @@
 """The settings that a block's swept parameters can take, laid out on the unit cube for sampling or searching."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal, localcontext
@@ -17,7 +18,7 @@ Setting = dict[str, Value | PerQueen]
 """A value for each of some parameters. Multiples of n are not yet resolved, so one setting serves every size."""
 
 DIGITS = 4
-"""A real value is rounded to this many digits of its interval's width, so that it can be read and typed."""
+"""A real value is rounded to about this many digits that vary along its interval, so that it can be read and typed."""
 SOBOL_BITS = 30
 EXACT = Context(prec=40)
 """Decimal logarithms are the same on every machine, which those of floats are not."""
@@ -68,11 +69,9 @@ class Axis:
     def position_of(self, value: Value | PerQueen) -> float:
         """A position at which `value_at` gives the value. Raises `ValueError` if the axis does not hold it."""
         for index, piece in enumerate(self.pieces):
-            if not isinstance(piece, Interval):
-                share = 0.5 if piece == value else None
-            else:
-                share = _share_of(value, piece)
-            if share is not None:
+            if piece == value:
+                return (index + 0.5) / len(self.pieces)
+            if isinstance(piece, Interval) and (share := _share_of(value, piece)) is not None:
                 return (index + min(share, 1 - 2**-SOBOL_BITS)) / len(self.pieces)
         raise ValueError(f"{grammar.as_text(value)} is not among the values of {self.parameter.name}")
 
@@ -134,11 +133,11 @@ def _number_at(share: Decimal, interval: Interval) -> Decimal:
     if interval.log:
         number = number.exp()
     if interval.whole:
-        rounded = Decimal(int(number.to_integral_value("ROUND_FLOOR")))
+        rounded = Decimal(math.floor(number))
     else:
         width = interval.high - interval.low
-        magnitude = (min(number, width) if interval.log else width).adjusted()
-        rounded = round(number, DIGITS - 1 - magnitude).normalize()
+        magnitude = (min(number, width) if interval.log else width / 10).adjusted()
+        rounded = Decimal(f"{round(number, DIGITS - 1 - magnitude).normalize():f}")
     return min(max(rounded, interval.low), interval.high)
 
 

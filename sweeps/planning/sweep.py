@@ -19,6 +19,8 @@ PRESETS = Path(__file__).parents[1] / "presets"
 PUBLISHED = Path(__file__).parents[1] / "published"
 SHARED_KEYS = ("n", "seeds", *Budget._fields)
 """What a sweep sets for all its blocks, and a block may set for itself."""
+SWEEP_KEYS = ("solver", "problem", "precision", "sample", *SHARED_KEYS)
+"""The keys of a sweep that a flag of the same name overrides."""
 OTHER_FORMATS = (".yaml", ".yml", ".json", ".ini", ".cfg", ".py")
 TOML_EXAMPLE = 'n = "8..16:4" and solver = ["steady-ga", "row-climb"]'
 
@@ -29,18 +31,23 @@ class Sweep:
 
     solver: Any = ()
     """The blocks: each a solver's name, a function, or a dict of `name` and parameter values."""
+    problem: Any = ()
+    """Blocks as for `solver`; by default, queens. Every problem meets every solver."""
     name: str | None = None
-    n: Any = 8
+    n: Any = None
+    """By default 8, or the next size that the problem takes."""
     seeds: Any = "auto"
     precision: Any = None
-    """Add seeds until each ERT is known to this relative half-width, such as 0.02."""
+    """Add seeds until each ERT or mean cost is known to this relative half-width, such as 0.02."""
+    sample: Any = None
+    """Draw this many settings of each solver's swept parameters, instead of listing them all."""
     max_iterations: Any = None
     max_evaluations: Any = None
     max_seconds: Any = None
     origin: str = field(default="sweep", compare=False, repr=False)
     """What messages call it."""
     base: Path = field(default=Path(), compare=False, repr=False)
-    """The folder that the files of a user's solvers are relative to."""
+    """The folder that the sweep's file names are relative to."""
 
 
 SweepLike = Sweep | Mapping[str, Any] | str | Path
@@ -61,7 +68,7 @@ def as_sweep(source: SweepLike) -> Sweep:
 
 
 def from_table(table: Mapping[str, Any], origin: str, base: Path) -> Sweep:
-    keys = known_keys(table, ("name", "solver", "precision", *SHARED_KEYS), origin)
+    keys = known_keys(table, ("name", *SWEEP_KEYS), origin)
     if not isinstance(keys.get("name", ""), str | int | None):
         raise BadInput(f"{origin}, name: {keys['name']} is not text; put it in quotes")
     return Sweep(**keys, origin=origin, base=base)
@@ -73,7 +80,7 @@ def known_keys(table: Mapping[str, Any], known: Iterable[str], place: str, noun:
     for key, value in table.items():
         name = match_name(str(key), known)
         if name is None:
-            hint = " (a parameter goes in its solver's block)" if "solver" in known else ""
+            hint = " (a parameter goes in its solver's block, or its problem's)" if "solver" in known else ""
             raise BadInput(f"{place} has no {noun} {key!r}; {suggest(spelling(str(key)), known)}{hint}")
         if name in found:
             raise BadInput(f"{place}: {name} is given twice, the second time as {key!r}")
@@ -112,7 +119,7 @@ def _advice(word: str, folder: Path) -> str:
         return "a list takes commas and no spaces: 8,10"
     if setting := re.fullmatch(r"\+*(?P<key>[\w.-]+)=(?P<values>.*)", word):
         key, values = setting["key"], setting["values"]
-        if spelling(key) in ("solver", "precision", *SHARED_KEYS):
+        if spelling(key) in SWEEP_KEYS:
             return f"write --{spelling(key).replace('_', '-')} {values}"
         return f"to set a parameter, write --set {key}={values}"
     return suggest(word, shipped(folder))
@@ -143,7 +150,7 @@ def _toml_hint(line: str) -> str:
         "\0": "The file seems to be UTF-16; save it as UTF-8.",
         "[“”‘’]": "Use straight quotes, not curly ones.",
         r"[^\S \t]": "The line holds a non-breaking or other special space; use plain spaces.",
-        r"^\s*\[": "Give each of several solvers its own [[solver]] heading, with double brackets.",
+        r"^\s*\[": "Give each of several blocks its own heading with double brackets: [[solver]] or [[problem]].",
         r"^\s*(- )?[\w-]+:(\s|$)": f"This looks like YAML; the file must be TOML, with lines such as {TOML_EXAMPLE}.",
         r"=\s*[\w.]+\(": f"TOML has no functions; in quotes, {OUR_SPELLING}.",
         r"\d,\d": "A decimal takes a point (0.8), a number has no thousands separator (1000), a list is [8, 10].",

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...solvers import Solver
+from ...solvers import Instance, Solver
 from ..planning.plan import Configuration, Plan
 from ..planning.seeds import Seeds
 from ..store.traced import last_traced
@@ -26,6 +26,7 @@ BATCH_CELLS = 1 << 23
 class Backlog:
     configuration: Configuration
     solver: Solver
+    instance: Instance
     requested: Seeds
     todo: Seeds
     stored: int
@@ -83,7 +84,8 @@ class Backlog:
             self.cursor = int(seeds[-1]) + 1
         self.unsent -= len(seeds)
         traced = int(seeds.searchsorted(self.last_traced, side="right"))
-        return ScheduledBatch(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own_or_none(self.solver))
+        own = own_or_none(self.solver)
+        return ScheduledBatch(self.configuration, seeds, traced, LONGEST_BATCH_SECONDS, own, self.instance)
 
     def give_back(self, seeds: NDArray[np.int64]) -> None:
         self.returned |= Seeds.of(seeds)
@@ -96,7 +98,8 @@ def backlogs_for(plan: Plan, stored: dict[str, Seeds]) -> list[Backlog]:
     for configuration, seeds in plan.requests.items():
         have = stored.get(configuration.id, Seeds())
         if todo := seeds - have:
-            backlogs.append(Backlog(configuration, plan.solvers[configuration.solver], seeds, todo, len(have)))
+            solver, instance = plan.solvers[configuration.solver], plan.instance(configuration)
+            backlogs.append(Backlog(configuration, solver, instance, seeds, todo, len(have)))
     return backlogs
 
 

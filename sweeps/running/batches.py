@@ -3,26 +3,23 @@
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ... import solvers
-from ...solvers.contract import COUNTS, SOLVED, STOP, Batch, BatchResult, Failure, Solver, new_live
-from ...solvers.problems.queens.checker import are_solutions
+from ...solvers.contract import STOP, Batch, BatchResult, Failure, Instance, Solver, new_live
 from .. import machine, plugins
 from ..errors import SweepError
 from ..planning.plan import Configuration
 from ..store.rows import Rows
-
-if TYPE_CHECKING:
-    from ...solvers.contract import Instance
+from . import courier
+from .checking import without_false_claims
 
 
 class ScheduledBatch(NamedTuple):
-    """A batch as it is sent to an engine: it names its configuration and its solver."""
+    """A batch as it is sent to an engine: it names its configuration, its solver and its instance."""
 
     configuration: Configuration
     seeds: NDArray[np.int64]
@@ -30,17 +27,18 @@ class ScheduledBatch(NamedTuple):
     seconds: float = float("inf")
     own: Solver | None = None
     """A user's solver travels with its batch; a built-in one is found by name where the batch runs."""
-    instance: "Instance | None" = None
+    instance: Instance | None = None
     """None is queens."""
 
     @property
     def solver(self) -> Solver:
-        return self.own or solvers.get(self.configuration.solver)
+        """What runs the batch: in a supervised worker, if the solver or the problem is a user's."""
+        return plugins.supervised(self.own or solvers.get(self.configuration.solver), self.instance)
 
     @property
     def for_solver(self) -> Batch:
         c = self.configuration
-        return Batch(c.n, c.parameters, c.budget, self.seeds, self.traced, self.seconds)
+        return Batch(c.n, c.parameters, c.budget, self.seeds, self.traced, self.seconds, self.instance)
 
 
 class Receipt(NamedTuple):
@@ -52,6 +50,8 @@ class Receipt(NamedTuple):
     failed: int
     seconds: float
     """How long it ran, not counting compilation."""
+    lacking: tuple[str, ...] = ()
+    """The digests of the instance files that were withheld from it, if it was not run for want of them."""
 
 
 class Outcome(NamedTuple):
@@ -62,7 +62,7 @@ class Outcome(NamedTuple):
 
 
 class WrongVersion(SweepError):
-    """This machine's solver is not the one that the batch names."""
+    """This machine's solver or problem is not the one that the batch names."""
 
 
 def own_or_none(solver: Solver) -> Solver | None:
@@ -72,11 +72,12 @@ def own_or_none(solver: Solver) -> Solver | None:
 
 @contextmanager
 def closing_own_workers() -> Iterator[None]:
-    """On leaving, end the processes that ran users' solvers."""
+    """On leaving, end the processes that ran users' code, and let go of large instance files."""
     try:
         yield
     finally:
         plugins.close()
+        courier.forget_files()
 
 
 def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = None) -> Outcome:
@@ -86,6 +87,11 @@ def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = 
     for batch in batches:
         if receipts and (spent >= batch.seconds or live[STOP]):
             break
+        if batch.instance:
+            if lacking := courier.lacking(batch.instance):
+                receipts.append(Receipt(batch.seeds, 0, 0, 0.0, lacking))
+                continue
+            batch = batch._replace(instance=courier.unpacked(batch.instance))
         result, failed, seconds = _run(batch, live)
         left = batch.seeds[len(result.seeds) :]
         if failed or not np.array_equal(result.seeds, batch.seeds[: len(result.seeds)]):
@@ -99,35 +105,28 @@ def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = 
 
 
 def failure_rows(configuration: Configuration, failures: Iterable[Failure]) -> list[dict[str, object]]:
-    shared = {name: getattr(configuration, name) for name in ("solver", "version", "n", "params")}
+    names = "problem", "problem_version", "problem_params", "solver", "version", "n", "params"
+    shared = {name: getattr(configuration, name) for name in names}
     return [{"config": configuration.id, "machine": machine.processor(), **shared, **one._asdict()} for one in failures]
 
 
 def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, list[Failure], float]:
-    configuration = batch.configuration
-    known = batch.own or configuration.solver in solvers.NAMES
-    if (here := batch.solver.version if known else "none") != configuration.version:
-        raise WrongVersion(f"its {configuration.solver} is version {here}, not {configuration.version}")
+    c = batch.configuration
+    instance = batch.instance or Instance(solvers.get_problem(c.problem), c.n, {})
+    known = batch.own or c.solver in solvers.NAMES
+    if (here := batch.solver.version if known else "none") != c.version:
+        raise WrongVersion(f"its {c.solver} is version {here}, not {c.version}")
+    if instance.problem.version != c.problem_version:
+        raise WrongVersion(f"its {c.problem} is version {instance.problem.version}, not {c.problem_version}")
+    solver = batch.solver
     try:
-        batch.solver.prepare(configuration.n, configuration.parameters)
+        solver.prepare(c.n, c.parameters, batch.instance)
         started = time.perf_counter()
-        result = batch.solver.run(batch.for_solver, live)
+        result = solver.run(batch.for_solver, live)
     except MemoryError as error:
-        raise SweepError(f"there is not enough memory for {configuration}: {error}; try fewer --workers") from None
+        raise SweepError(f"there is not enough memory for {c}: {error}; try fewer --workers") from None
     failures = [result.failure] if result.failure else []
-    right = are_solutions(result.solutions, configuration.n)
-    if not right.all():
-        wrong = np.flatnonzero(result.status == SOLVED)[~right]
-        error = "the solver claimed a solution that is not one"
-        for k in wrong:
-            spent = int(result.iterations[k]), int(result.evaluations[k]), float(result.seconds[k])
-            failures.append(Failure(int(result.seeds[k]), error, error, *spent))
-        result = replace(
-            result,
-            **{name: np.delete(getattr(result, name), wrong) for name in ("seeds", "status", *COUNTS, "seconds")},
-            cpu_seconds=None if result.cpu_seconds is None else np.delete(result.cpu_seconds, wrong),
-            solutions=result.solutions[right],
-            traces=result.traces[~np.isin(result.traces[:, 0], result.seeds[wrong])],
-            metrics={name: np.delete(values, wrong) for name, values in result.metrics.items()},
-        )
+    if c.problem in solvers.PROBLEMS:  # a user's problem was checked in its worker, the only place where it may run
+        result, false_claims = without_false_claims(result, instance)
+        failures += false_claims
     return result, failures, time.perf_counter() - started

@@ -62,16 +62,16 @@ def forecast(plan: Plan, folder: Folder, workers: int | None = None) -> Forecast
     for _ in reusable(folder, [c for c in manifest.configurations.values() if c.id in stored], backlogs):
         pass  # each step takes the reusable runs out of the backlogs
 
-    by_solver: dict[str, list[Backlog]] = {}
+    by_pair: dict[tuple[str, str], list[Backlog]] = {}
     for backlog in sorted(backlogs, key=lambda backlog: backlog.configuration.n):
         if backlog.left:
-            by_solver.setdefault(backlog.configuration.solver, []).append(backlog)
+            by_pair.setdefault((backlog.configuration.solver, backlog.configuration.problem), []).append(backlog)
     seconds, work, for_precision, size, at_least = {}, 0.0, 0.0, 0.0, False
-    pilots = {name: min(len(group), max(2, PILOTS // len(by_solver))) for name, group in by_solver.items()}
+    pilots = {pair: min(len(group), max(2, PILOTS // len(by_pair))) for pair, group in by_pair.items()}
     with closing_own_workers():
-        for name, group in by_solver.items():
+        for pair, group in by_pair.items():
             # The pilots are evenly spaced along n. The rest are interpolated, which is good enough only for the total.
-            piloted = np.linspace(0, len(group) - 1, pilots[name]).round().astype(int)
+            piloted = np.linspace(0, len(group) - 1, pilots[pair]).round().astype(int)
             share = PILOT_SECONDS / sum(pilots.values())
             measured = np.array([_pilot(group[k], share, plan.precision) for k in piloted])
             pace, per_run, per_trace, needed, unfinished = (
@@ -116,7 +116,7 @@ def _pilot(backlog: Backlog, seconds: float, precision: float | None) -> Pilot:
     c = backlog.configuration
     seeds = backlog.todo.first(min(MOST_PILOT_SEEDS, max(1, BATCH_CELLS // c.n)))
     batch = backlog.next_batch(1)._replace(seeds=seeds, traced=min(len(seeds), TRACED_SEEDS), seconds=seconds / 2)
-    batch.solver.prepare(c.n, c.parameters)
+    batch.solver.prepare(c.n, c.parameters, batch.instance)
     live = new_live()
     timer = threading.Timer(max(2 * seconds, LEAST_PATIENCE_SECONDS), live.put, (STOP, 1))
     started = time.perf_counter()
@@ -135,10 +135,12 @@ def _pilot(backlog: Backlog, seconds: float, precision: float | None) -> Pilot:
 
 def _seeds_for(precision: float, configuration: Configuration, runs: pa.Table) -> int:
     """How many seeds the precision would take, to judge by these runs; 0 if it cannot be reached."""
-    from .more_seeds import standing_of
-    from .stopping import doublings_to, outlooks
+    from .more_seeds import outlooks_of, standing_of
+    from .stopping import doublings_to
 
-    (outlook,) = outlooks([standing_of(configuration, runs)])
+    outlook = outlooks_of({configuration: standing_of(configuration, runs)}).get(configuration)
+    if outlook is None:
+        return 0
     doublings = doublings_to(precision, outlook)
     return 0 if doublings is None else int(outlook.seeds[doublings])
 

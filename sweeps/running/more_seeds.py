@@ -14,18 +14,23 @@ from ..planning.plan import Configuration, Plan
 from ..planning.seeds import FIRST_SEEDS
 from ..store import schema
 from . import shortfalls, stopping
+from .mean_costs import CostStanding, contested
 from .rounds import Ending, Round
 from .stopping import Allowance, Outlook, Standing
 
 STAGE_ENDS = FIRST_SEEDS * 2 ** np.arange(stopping.DOUBLINGS_FORESEEN)
 """Stage 0 is the first seeds, and each later stage is the seeds that one doubling adds."""
-COLUMNS = ("config", "seed", "solved", "evaluations", "seconds", "cpu_seconds")
+COLUMNS = ("config", "seed", "solved", "evaluations", "best_cost", "seconds", "cpu_seconds")
+
+AnyStanding = Standing | CostStanding
 
 
-def standing_of(configuration: Configuration, runs: pa.Table) -> Standing:
+def standing_of(configuration: Configuration, runs: pa.Table) -> AnyStanding:
     """The sums over some of a configuration's runs."""
     traits, processor = configuration.traits, runs["cpu_seconds"].to_numpy()
     seconds = np.where(np.isnan(processor), runs["seconds"].to_numpy(), processor)
+    if traits.target is None:
+        return CostStanding.of(runs["best_cost"].to_numpy(), float(seconds.sum()))
     if traits.counts == NOTHING:  # such a solver is compared by time
         effort, bound = seconds, math.inf
     else:
@@ -34,8 +39,16 @@ def standing_of(configuration: Configuration, runs: pa.Table) -> Standing:
     return Standing(Totals.of(effort, runs["solved"].to_numpy(), bound), float(seconds.sum()))
 
 
+def outlooks_of(standings: dict[Configuration, AnyStanding]) -> dict[Configuration, Outlook]:
+    """With no target, a configuration has an outlook only once two of its runs have a cost."""
+    by_ert = {c: standing for c, standing in standings.items() if isinstance(standing, Standing)}
+    by_cost = {c: standing for c, standing in standings.items() if isinstance(standing, CostStanding)}
+    prospects = dict(zip(by_ert, stopping.outlooks(list(by_ert.values())), strict=True))
+    return prospects | {c: standing.outlook() for c, standing in by_cost.items() if standing.costed > 1}
+
+
 def may_get_more_seeds(configuration: Configuration) -> bool:
-    """More seeds tell nothing new if the runs ignore them, or if there is only one board."""
+    """More seeds tell nothing new if the runs ignore them, or if there is only one candidate."""
     return configuration.traits.seeding not in (DETERMINISTIC, FIXED_SEED) and configuration.n > 1
 
 
@@ -46,7 +59,7 @@ class MoreSeeds:
         self.plan = plan
         self.by_id = {c.id: c for c in plan.requests if c in plan.auto and may_get_more_seeds(c)}
         self.doublings = dict.fromkeys(self.by_id.values(), 0)
-        self.stages: dict[Configuration, dict[int, Standing]] = {c: {} for c in self.doublings}
+        self.stages: dict[Configuration, dict[int, AnyStanding]] = {c: {} for c in self.doublings}
         self.longest = dict.fromkeys(self.doublings, 0)
         """The most evaluations that one run took."""
 
@@ -69,18 +82,22 @@ class MoreSeeds:
     def after_round(self) -> Round | Ending:
         standings = {c: _sum(stages) for c in self.doublings if (stages := self._finished_stages(c))}
         # A configuration with failed runs gets no more seeds: they would fail too, at a cost that is never stored.
-        sound = {c: standing for c, standing in standings.items() if standing.totals.runs == self._count(c)}
-        prospects = dict(zip(sound, stopping.outlooks(list(sound.values())), strict=True))
-        solving = {c: outlook for c, outlook in prospects.items() if sound[c].totals.solved}
+        sound = {c: standing for c, standing in standings.items() if standing.runs == self._count(c)}
+        prospects = outlooks_of(sound)
+        solving = {c: prospects[c] for c, one in sound.items() if isinstance(one, Standing) and one.totals.solved}
+        by_cost = {c: outlook for c, outlook in prospects.items() if c.traits.target is None}
         precision = self.plan.precision
         if precision is None:
-            due = stopping.share_out(list(solving.values()), self._allowance_left(standings))
-        else:
-            due = [stopping.doublings_to(precision, outlook) or 0 for outlook in solving.values()]
-        if any(due):
-            return self._double({c: count for c, count in zip(solving, due, strict=True) if count}, solving)
+            by_cost = contested(by_cost)
+        wanting = solving | by_cost
         if precision is None:
-            return Ending(self._asked(), shortfalls.undecided(solving))
+            due = stopping.share_out(list(wanting.values()), self._allowance_left(standings))
+        else:
+            due = [stopping.doublings_to(precision, outlook) or 0 for outlook in wanting.values()]
+        if any(due):
+            return self._double({c: count for c, count in zip(wanting, due, strict=True) if count}, wanting)
+        if precision is None:
+            return Ending(self._asked(), shortfalls.undecided(solving) + shortfalls.undecided_costs(by_cost))
         notes = shortfalls.imprecise(precision, list(self.doublings), sound, prospects, self.longest)
         return Ending(self._asked(), notes, fell_short=bool(notes))
 
@@ -105,15 +122,15 @@ class MoreSeeds:
     def _asked(self) -> Plan:
         return self.plan.with_counts({c: self._count(c) for c in self.doublings})
 
-    def _finished_stages(self, configuration: Configuration) -> list[Standing]:
+    def _finished_stages(self, configuration: Configuration) -> list[AnyStanding]:
         stages = self.stages[configuration]
         return [stages[stage] for stage in range(self.doublings[configuration] + 1) if stage in stages]
 
-    def _allowance_left(self, standings: dict[Configuration, Standing]) -> Allowance:
+    def _allowance_left(self, standings: dict[Configuration, AnyStanding]) -> Allowance:
         first = sum(stages[0].seconds for stages in self.stages.values() if 0 in stages)
         added = sum(standing.seconds for standing in standings.values()) - first
         return stopping.allowance_left(first, added, sum(self._count(c) - FIRST_SEEDS for c in self.doublings))
 
 
-def _sum(standings: list[Standing]) -> Standing:
-    return Standing(reduce(operator.add, (s.totals for s in standings)), sum(s.seconds for s in standings))
+def _sum(standings: list[AnyStanding]) -> AnyStanding:
+    return reduce(operator.add, standings)

@@ -17,6 +17,7 @@ from ..store import schema
 from ..store.writer import Writer
 from .backlog import BATCH_SECONDS, Backlog, seconds_of_work
 from .batches import Receipt, ScheduledBatch, failure_rows
+from .courier import Courier
 from .engines.engine import Engine
 from .engines.pool import WorkerLost
 from .progress import Progress
@@ -50,7 +51,8 @@ class Scheduler:
         self.flying: dict[Future[Any], list[tuple[int, ScheduledBatch]]] = {}
         self.landed: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
         self.last_timed: dict[str, Backlog] = {}
-        """For each solver, the backlog whose runs were timed last."""
+        """For each solver on each problem, the backlog whose runs were timed last."""
+        self.courier = Courier()
         self.reviewed = time.monotonic()
 
     def run(self, stopped: Callable[[], bool]) -> None:
@@ -90,16 +92,21 @@ class Scheduler:
             sent.append((index, batch))
             self.unsent -= len(batch.seeds)
             self._queue(index)
-        future = self.engine.submit([batch for _, batch in sent])
+        future = self.engine.submit([self._packed(batch) for _, batch in sent])
         self.flying[future] = sent
         future.add_done_callback(self.landed.put)
 
-    def _pace(self, backlog: Backlog) -> float:
-        """Seconds per run: measured, or else guessed from the solver's last timed runs, as growing with n squared.
+    def _packed(self, batch: ScheduledBatch) -> ScheduledBatch:
+        return batch._replace(instance=batch.instance and self.courier.packed(batch.instance))
 
-        It is infinite, so that the batch is sent alone, if nothing is known or if a worker has died under this backlog.
+    def _pace(self, backlog: Backlog) -> float:
+        """Seconds per run: measured, or else guessed from the solver's last timed runs on this problem.
+
+        The guess grows with n squared. Where runs grow faster, the worker hands back what it has no time for, so a
+        wrong guess costs little. The pace is infinite, so that the batch is sent alone, if nothing is known or if a
+        worker has died under this backlog.
         """
-        like = backlog if backlog.settled else self.last_timed.get(backlog.configuration.solver)
+        like = backlog if backlog.settled else self.last_timed.get(backlog.configuration.pair)
         if like is None or backlog.losses:
             return math.inf
         return max(like.seconds_per_run or 0, 1e-9) * max(1, backlog.configuration.n / like.configuration.n) ** 2
@@ -127,6 +134,7 @@ class Scheduler:
         self.writer.add_failures(failures)
         for (index, batch), receipt in zip_longest(sent, receipts):
             if receipt:
+                self.courier.wanted.update(receipt.lacking)
                 self._account(index, batch, receipt)
             self._give_back(index, receipt.left if receipt else batch.seeds)
 
@@ -155,7 +163,7 @@ class Scheduler:
         backlog.seconds += receipt.seconds
         self.progress.done += settled
         if settled:
-            self.last_timed[backlog.configuration.solver] = backlog
+            self.last_timed[backlog.configuration.pair] = backlog
         if backlog.failed >= GIVE_UP_AFTER and not backlog.stored and backlog.left and not backlog.given_up:
             self.unsent -= backlog.unsent
             self.turns = sorted(turn for turn in self.turns if turn[1] != index)

@@ -5,7 +5,8 @@ Seeds double. What a doubling would achieve is foreseen by supposing that the ne
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from ...analysis.data.totals import Totals
 from ...analysis.statistics.estimates import Estimate, ert_interval
+from ..planning.plan import Configuration
 
 BUDGETS_TO_SPEND = 30
 WIDEST_SPAN = 1.5
@@ -27,11 +29,19 @@ DOUBLINGS_OF_DOUBT = 3
 DOUBLINGS_FORESEEN = 20
 
 
-class Standing(NamedTuple):
-    """What a configuration has run so far."""
+@dataclass(frozen=True)
+class Standing:
+    """What a configuration with a target has run so far."""
 
     totals: Totals
     seconds: float
+
+    @property
+    def runs(self) -> int:
+        return int(self.totals.runs)
+
+    def __add__(self, other: "Standing") -> "Standing":
+        return Standing(self.totals + other.totals, self.seconds + other.seconds)
 
 
 class Outlook(NamedTuple):
@@ -39,12 +49,14 @@ class Outlook(NamedTuple):
 
     seeds: NDArray[np.int64]
     seconds: NDArray[np.float64]
-    ert: Estimate
-    log_width: NDArray[np.float64]
+    estimate: Estimate
+    """Of the ERT, or with no target of the mean best cost."""
+    width: NDArray[np.float64]
+    """The interval's, which for an ERT is on a log scale."""
     half_width: NDArray[np.float64]
-    """The longer side of the interval, as a share of the ERT."""
+    """The longer side of the interval, as a share of the estimate."""
     suffices: NDArray[np.bool_]
-    seconds_per_effort: float
+    seconds_per_effort: float = math.nan
 
 
 class Allowance(NamedTuple):
@@ -84,7 +96,7 @@ def allowance_left(first_seconds: float, added_seconds: float, added_runs: int) 
 def share_out(prospects: Sequence[Outlook], left: Allowance) -> list[int]:
     """How many more doublings each configuration is due.
 
-    The allowance goes in steps, each of which halves an interval's log width or makes the seeds suffice. The cheapest
+    The allowance goes in steps, each of which halves an interval's width or makes the seeds suffice. The cheapest
     step is always granted first, so a dear configuration gets only what the cheap ones will never need.
     """
     due = [0] * len(prospects)
@@ -113,13 +125,13 @@ def _end_of_step(outlook: Outlook, start: int) -> int | None:
     """The fewest doublings, past `start`, that are worth running. None if there are none."""
     if outlook.suffices[start]:
         return None
-    halved = np.isfinite(outlook.log_width) & (outlook.log_width <= outlook.log_width[start] / 2)
+    halved = np.isfinite(outlook.width) & (outlook.width <= outlook.width[start] / 2)
     worthwhile = (outlook.suffices | halved) & (outlook.seeds > outlook.seeds[start]) & (outlook.seeds <= MOST_SEEDS)
     return int(worthwhile.argmax()) if worthwhile.any() else None
 
 
 def doublings_to(precision: float, outlook: Outlook) -> int | None:
-    """How many more doublings are due for an ERT to be known to `precision`. None if it cannot be."""
+    """How many more doublings are due for an estimate to be known to `precision`. None if it cannot be."""
     precise = outlook.half_width <= precision
     if precise[0]:
         return 0
@@ -127,3 +139,10 @@ def doublings_to(precision: float, outlook: Outlook) -> int | None:
     if possible < 1 or not precise[: possible + DOUBLINGS_OF_DOUBT + 1].any():
         return None
     return min(int(precise.argmax()), possible)
+
+
+def contenders(intervals: Mapping[Configuration, tuple[float, float]]) -> list[Configuration]:
+    """Of rivals, each with its interval, those that might be the least. Empty if only one might."""
+    least_high = min(high for _, high in intervals.values())
+    found = [c for c, (low, _) in intervals.items() if low <= least_high]
+    return found if len(found) > 1 else []

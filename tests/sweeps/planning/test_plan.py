@@ -83,11 +83,11 @@ def test_a_file_as_people_type_it_is_the_same_sweep(file, old, new):
         ("seeds = 10", "tournament = 3", "no key 'tournament'; allowed: .* its solver's block"),
         ("seeds", "seed", "no key 'seed'; did you mean 'seeds'"),
         ("0.8", "1.5", "mutation_rate: 1.5 is out of range; allowed: a number from 0 to 1"),
-        ("mutation_rate = 0.8", "tournament = 40", "tournament 40 is larger than population 32 at n = 8"),
+        ("mutation_rate = 0.8", "tournament = 60", "tournament 60 is larger than population 50 at n = 8"),
         ('[50, "4n"]', "4", "population: tournament 5 is larger than population 4"),
         ("0.8", "0.8\nmutation-rate = 0.5", "mutation_rate is given twice"),
         ('name = "steady-ga"', "", "solver 1 has no name"),
-        ('"8..12:4"', '"2..3"', "no solution"),
+        ('"8..12:4"', '"2..3"', "nothing is left to run.*solution"),
         ('"8..12:4"', "0", "n: 0 is out of range"),
         ('"8..12:4"', "1e9", "n: 1000000000 is out of range"),
         ('"8..12:4"', "1e6", "population 4,000,000 times n"),
@@ -166,7 +166,7 @@ def test_a_setting_for_one_solver_outranks_one_for_all():
     [
         (["sideways=1"], "none of steady-ga, row-climb has a parameter 'sideways'"),
         (["row-climb.population=1"], "row-climb has no parameter 'population'"),
-        (["steepest.sideways=1"], "'steepest' is not a solver of this sweep"),
+        (["steepest.sideways=1"], "'steepest' is not a solver or a problem of this sweep"),
         (["population"], "KEY=VALUES"),
         (["population=10", "population=20"], "twice"),
     ],
@@ -179,15 +179,17 @@ def test_bad_settings(settings, message):
 def test_sizes_without_a_solution_are_skipped_with_a_note():
     found = plan(Sweep(solver="steepest", n="1..4"))
     assert [c.n for c in found.requests] == [1, 4]
-    assert found.notes == ["n = 2 and 3 have no solution: skipped."]
+    (note,) = found.notes
+    assert note.startswith("Skipped queens at n = 2 and 3: ") and "solution" in note
 
 
 @pytest.mark.parametrize("preset", shipped(PRESETS))
-def test_presets_share_one_evaluation_budget_and_leave_their_seeds_to_auto(preset):
+def test_presets_share_one_evaluation_budget_and_skip_nothing(preset):
     found = plan(preset)
     assert found.name == preset
     assert len({json.dumps(c.budget) for c in found.requests}) == 1
-    assert found.auto == found.requests.keys()
+    assert not found.notes
+    assert found.auto == (set() if preset in ("classroom", "problems") else found.requests.keys())
 
 
 def test_a_name_cannot_leave_the_results_folder():

@@ -48,7 +48,7 @@ def test_nothing_is_spent_where_it_could_not_halve_an_interval():
 
 def test_with_no_bound_on_a_run_the_interval_alone_decides():
     (outlook,) = outlooks([standing(0.001, bound=math.inf)])
-    assert share_out([outlook], stopping.UNLIMITED) == [(outlook.log_width <= math.log(1.5)).argmax()]
+    assert share_out([outlook], stopping.UNLIMITED) == [(outlook.width <= math.log(1.5)).argmax()]
 
 
 @given(
