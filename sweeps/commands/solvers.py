@@ -31,14 +31,14 @@ def solvers(
 ) -> None:
     """List the solvers, their parameters and defaults, and what an iteration and an evaluation are in each."""
     from ...solvers import NAMES, PROBLEMS, get_problem
-    from ..planning.grid import parameters_across
+    from ..planning.grid import objection, parameters_across
     from ..planning.instances import default_instance
     from ..plugins import find_solver
 
     instances = [instance for name in PROBLEMS if (instance := default_instance(get_problem(name)))]
     listed = []
     for solver in [find_solver(name, Path(), "solvers") for name in names or NAMES]:
-        taken = [instance.problem.name for instance in instances if not solver.objection(instance, {})]
+        taken = [instance.problem.name for instance in instances if not objection(solver, instance, {})]
         counts = _counts(solver)
         facts = {
             "source": solver.source,
