@@ -7,23 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from ...solvers import Budget, Instance, Parameter, PerQueen, Solver
+from ...solvers import Budget, Instance, Solver
 from ...solvers.contract import DETERMINISTIC, Traits
 from ...solvers.parameters import Value
-from ..errors import BadInput
 from . import grammar, limits
 from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
-from .grid import BUDGETS as BUDGETS
 from .grid import Grid, Point, grids_of
-from .instances import SIZE as BOARD_SIZE  # noqa: F401
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .settings import apply_settings
 from .skips import Skip, refuse_if_fatal, skip_note
 from .sweep import Sweep
+from .sweep_wide import precision_of, sample_of
 from .values import Multiples
-
-PRECISION = Parameter("precision", float, None, low=1e-4, high=0.5, optional=True)
-SAMPLE = Parameter("sample", int, None, low=1, high=limits.CONFIGURATIONS, optional=True)
 
 InstanceKey = tuple[str, str, int, str]
 
@@ -144,11 +139,8 @@ def make_plan(
     overrides = overrides or Overrides()
     blocks = blocks_of(sweep, overrides, find_solver, find_problem)
     apply_settings(blocks, overrides)
-    sample = _one_number(sweep, overrides, SAMPLE, "64")
+    sample, precision = sample_of(sweep, overrides), precision_of(sweep, overrides, blocks)
     grids = grids_of(blocks, sample)
-    precision = _one_number(sweep, overrides, PRECISION, "0.02 for 2%")
-    if precision is not None:
-        _refuse_named_seeds(blocks, _given(sweep, overrides, PRECISION).place)
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
     limits.refuse_past(limits.RUNS, sum(grid.runs for grid in grids), "runs", sweep.origin)
 
@@ -172,29 +164,6 @@ def _name_after(blocks: list[Block]) -> str:
     solvers = "+".join(dict.fromkeys(block.solver.name for block in blocks))
     problems = "+".join(dict.fromkeys(block.problem.name for block in blocks))
     return solvers if problems == QUEENS else f"{solvers}-on-{problems}"
-
-
-def _given(sweep: Sweep, overrides: Overrides, key: Parameter) -> grammar.Given:
-    if getattr(overrides, key.name) is None:
-        return grammar.Given(getattr(sweep, key.name), f"{sweep.origin}, {key.name}")
-    return grammar.Given(getattr(overrides, key.name), f"--{key.name}")
-
-
-def _one_number(sweep: Sweep, overrides: Overrides, key: Parameter, example: str) -> Any:
-    given = _given(sweep, overrides, key)
-    values = grammar.parse(given, key)
-    if len(values) > 1 or isinstance(values[0], PerQueen):
-        raise BadInput(f"{given.place}: give one number, such as {example}")
-    return grammar.resolve(values[0], 1, key, given.place)
-
-
-def _refuse_named_seeds(blocks: list[Block], precision_place: str) -> None:
-    for block in blocks:
-        if not is_auto(block.given["seeds"]):
-            raise BadInput(
-                f"{precision_place} chooses the number of seeds, but {block.place('seeds')} names them; "
-                "leave one out, or override it with --seeds auto or --precision none"
-            )
 
 
 class Expansion:
@@ -239,7 +208,9 @@ class Expansion:
         for c, seeds in self.seeds.items():
             instance = self.instances[c.instance_key]
             traits = replace(
-                self.solvers[c.solver].traits(c.n, c.parameters, c.budget, *([] if c.problem == QUEENS else [instance])),
+                self.solvers[c.solver].traits(
+                    c.n, c.parameters, c.budget, *([] if c.problem == QUEENS else [instance])
+                ),
                 multiples=tuple(self.ways[c]),
                 label=self.labels.get(c, ""),
                 target=instance.target,

@@ -53,7 +53,7 @@ def skip_note(skips: Iterable[tuple[Block, Skip]]) -> str:
         else:
             what = f"{len(group):,} {'setting' if len(group) == 1 else 'settings'} of {name}"
         reasons = list(dict.fromkeys(skip.reason for _, skip in group))
-        lines.append(f"Skipped {what}: {'for one, ' if len(reasons) > 1 else ''}{reasons[0].rstrip('.')}.")
+        lines.append(f"Skipped {what}: {'for example, ' if len(reasons) > 1 else ''}{reasons[0].rstrip('.')}.")
     return "\n".join(lines)
 
 

@@ -17,7 +17,7 @@ from queensweep.sweeps.running import backlog, batches
 from queensweep.sweeps.store import writer
 
 SWEEP = {"n": [1, 6, 9], "seeds": 150, "max_evaluations": 2000, "solver": list(solvers.NAMES)}
-COLUMNS = """config problem solver version n seed machine release params traits status solved iterations
+COLUMNS = """config problem problem_version problem_params solver version n seed machine release params traits status solved iterations
 evaluations restarts best_cost seconds cpu_seconds solution metrics"""
 
 
@@ -128,7 +128,7 @@ def test_the_command_prints_results_and_notes_apart(tmp_path):
     summary = json.loads(done.stdout)
     assert [row["runs"] for row in summary] == [30] * 6
     assert sum(row["solved"] for row in summary) == stored(folder)["solved"].sum()
-    assert "n = 2 and 3 have no solution" in done.stderr
+    assert "Skipped queens at n = 2 and 3" in done.stderr
     assert "180/180 runs" in done.stderr
     assert "--set population=10,20" in (folder / "report" / "index.html").read_text()
     assert queensweep("summary", folder, "--format", "json").stdout == done.stdout
