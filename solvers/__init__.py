@@ -17,6 +17,7 @@ from .contract import (
 )
 from .parameters import Budget, Parameter, PerQueen
 from .problems import PROBLEMS, get_problem
+from .problems.general import GeneralSolver
 from .problems.queens.scoring import cost, fitness
 from .problems.queens.solver import CompiledSolver
 
@@ -28,6 +29,7 @@ __all__ = [
     "Bits",
     "Budget",
     "CompiledSolver",
+    "GeneralSolver",
     "Instance",
     "Integers",
     "Parameter",
@@ -53,6 +55,8 @@ _MODULES = {
     "swap-search": "problems.queens.swap_search",
     "first-choice": "algorithms.first_choice",
     "annealing": "algorithms.annealing",
+    "one-plus-one": "algorithms.one_plus_one",
+    "ga": "algorithms.ga",
     "random-search": "algorithms.random_search",
 }
 NAMES = tuple(_MODULES)

@@ -1,37 +1,69 @@
 """Simulated annealing, with geometric cooling down to a floor."""
 
 import math
+from decimal import Decimal
 
 from ..contract import CHANGES
 from ..parameters import Budget
-from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Board, CompiledSolver, Parameter, Params, Run, kernel, record, running, uniform
+from ..toolkit import (
+    NEIGHBOURHOOD,
+    GeneralSolver,
+    Landscape,
+    Parameter,
+    Params,
+    Run,
+    Walk,
+    accept,
+    kernel,
+    propose,
+    running,
+    start,
+    uniform,
+)  # fmt: skip
 
 SOURCE = "Simulated annealing with geometric cooling"
 
 PARAMETERS = (
     NEIGHBOURHOOD,
-    Parameter("temperature", float, 1.0, "the temperature of the first proposal", low=0),
-    Parameter("cooling", float, 0.995, "what each proposal multiplies the temperature by", low=0, high=1),
-    Parameter("min_temperature", float, 0.1, "the temperature never falls below this", low=0),
+    Parameter("temperature", float, 1.0, "the temperature of the first proposal", low=0, follows_problem=True),
+    Parameter(
+        "cooling", float, 0.995, "what each proposal multiplies the temperature by", low=0, high=1, follows_problem=True
+    ),
+    Parameter("min_temperature", float, 0.1, "the temperature never falls below this", low=0, follows_problem=True),
 )
 
-FROZEN = 1e-9
+FROZEN = 1e-300
 """The least temperature. It accepts no increase in cost, just as zero would, but is safe to divide by."""
+COOLING_SWEEPS = 50
+"""By default, cooling takes this many proposals for each neighbour that a candidate has."""
+LONGEST_COOLING = 500_000
+"""But it never takes more proposals than this, which is half the default budget."""
+
+
+def scaled_defaults(landscape: Landscape) -> dict[str, float]:
+    """Start where a typical increase is accepted one time in seven, and end where the smallest hardly ever is."""
+    steps = landscape.cost_steps()
+    if steps is None:
+        return {}
+    floor = steps.smallest / math.log(2 * landscape.neighbours + 2)
+    temperature = max(steps.typical / 2, floor)
+    rate = math.log(temperature / floor) / min(COOLING_SWEEPS * max(1, landscape.neighbours), LONGEST_COOLING)
+    cooling = float(1 - Decimal(f"{-math.expm1(-rate):.2g}"))
+    # Two digits are enough, and are the same on every machine.
+    return {"temperature": float(f"{temperature:.2g}"), "cooling": cooling, "min_temperature": float(f"{floor:.2g}")}
 
 
 @kernel
-def search(run: Run, params: Params, board: Board) -> None:
+def search(run: Run, params: Params, walk: Walk) -> None:
     floor = max(params.min_temperature, FROZEN)
     temperature = max(params.temperature, floor)
-    cost = start(run, board, params.neighbourhood)
-    while running(run, 2):
-        row, destination, change = propose(run, board, params.neighbourhood)
-        if change <= 0 or tolerated(run, change / temperature):
-            accept(board, params.neighbourhood, row, destination)
-            cost += change
-            record(run, cost, board.queens)
+    cost = start(run, walk)
+    while running(run, walk.work):
+        position, partner, after = propose(run, walk, cost)
+        if after <= cost or tolerated(run, (after - cost) / temperature):
+            cost = after
+            accept(run, walk, position, partner, cost)
         if temperature > floor:
             temperature = max(temperature * params.cooling, floor)
 
@@ -43,11 +75,11 @@ def tolerated(run: Run, x: float) -> bool:
     return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
 
 
-def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
     return most_without_restarts(budget, start=1, iteration=1)
 
 
-solver = CompiledSolver(
+solver = GeneralSolver(
     name="annealing",
     source=SOURCE,
     iteration="one proposal",
@@ -56,4 +88,5 @@ solver = CompiledSolver(
     counts=CHANGES,
     most_evaluations=most_evaluations,
     search=search,
+    scaled_defaults=scaled_defaults,
 )

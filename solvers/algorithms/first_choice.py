@@ -2,44 +2,62 @@
 
 from ..contract import CHANGES
 from ..parameters import Budget
-from ..problems.queens.board import highest_cost
-from ..problems.queens.neighbourhood import NEIGHBOURHOOD, accept, propose, start
-from ..runtime.run import Run, record, restart, running
 from ..runtime.spending import Climb, most_with_restarts
-from ..toolkit import MAX_RESTARTS, Board, CompiledSolver, Parameter, Params, PerQueen, kernel
+from ..toolkit import (
+    MAX_RESTARTS,
+    NEIGHBOURHOOD,
+    GeneralSolver,
+    Landscape,
+    Parameter,
+    Params,
+    PerQueen,
+    Run,
+    Walk,
+    accept,
+    kernel,
+    propose,
+    restart,
+    running,
+    start,
+)  # fmt: skip
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
 
 PARAMETERS = (
     NEIGHBOURHOOD,
-    Parameter("accept_equal", bool, True, "whether a board of equal cost is accepted"),
-    Parameter("patience", int, PerQueen(1000), "proposals in a row with no lower cost that make a dead end", low=1),
+    Parameter("accept_equal", bool, True, "whether a candidate of equal cost is accepted"),
+    Parameter(
+        "patience",
+        int,
+        PerQueen(1000),
+        "proposals in a row with no lower cost that make a dead end",
+        low=1,
+        optional=True,
+    ),
     MAX_RESTARTS,
 )
 
 
 @kernel
-def search(run: Run, params: Params, board: Board) -> None:
-    refused_from = 1 if params.accept_equal else 0
+def search(run: Run, params: Params, walk: Walk) -> None:
     while True:
-        cost, improved_at = start(run, board, params.neighbourhood), run.iterations
-        while running(run, 2) and run.iterations - improved_at < params.patience:
-            row, destination, change = propose(run, board, params.neighbourhood)
-            if change < refused_from:
-                accept(board, params.neighbourhood, row, destination)
-                cost += change
-                improved_at = run.iterations if change < 0 else improved_at
-                record(run, cost, board.queens)
+        cost, improved_at = start(run, walk), run.iterations
+        while running(run, walk.work) and run.iterations - improved_at < params.patience:
+            position, partner, after = propose(run, walk, cost)
+            if after <= cost and (params.accept_equal or after < cost):
+                improved_at = run.iterations if after < cost else improved_at
+                cost = after
+                accept(run, walk, position, partner, cost)
         if not restart(run, params.max_restarts):
             return
 
 
-def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
-    climb = Climb(start=1, iteration=1, shortest=params.patience, longest=highest_cost(n) * params.patience)
+def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
+    climb = Climb(start=1, iteration=1, shortest=params.patience, longest=landscape.most_improvements * params.patience)
     return most_with_restarts(budget, params.max_restarts, climb)
 
 
-solver = CompiledSolver(
+solver = GeneralSolver(
     name="first-choice",
     source=SOURCE,
     iteration="one proposal",

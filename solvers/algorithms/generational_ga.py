@@ -14,9 +14,8 @@ from ..operators.mutation import SWAP, mutate
 from ..operators.order import Ranks, new_ranks, reset_ranks, sort_ranks
 from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
 from ..parameters import Budget
-from ..problems.queens.objective import queens_population
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Cells, CompiledSolver, Parameter, Params, Run, interrupted, kernel, record, running
+from ..toolkit import Cells, GeneralSolver, Landscape, Parameter, Params, Run, interrupted, kernel, record, running
 
 SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'
 
@@ -40,12 +39,12 @@ class Buffers(NamedTuple):
     """How many mutations each generation has."""
 
 
-def allocate(n: int, params: Params) -> Buffers:
+def allocate(landscape: Landscape, params: Params) -> Buffers:
     size = params.population
-    population = queens_population(n, size)
+    population = landscape.new_population(size)
     rate = Fraction(str(params.gene_mutation_rate))  # in binary, 0.29 * 100 would round down to 28
-    mutations = int(rate * (size - 1) * n) + 1 if rate else 0
-    return Buffers(population, new_ranks(population), np.zeros(size, np.uint8), np.zeros(size, np.int64), mutations)
+    mutations = int(rate * (size - 1) * landscape.n) + 1 if rate else 0
+    return Buffers(population, new_ranks(size), np.zeros(size, np.uint8), np.zeros(size, np.int64), mutations)
 
 
 def ranked(buffers: Buffers) -> NDArray[np.integer]:
@@ -57,9 +56,9 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
     population, ranks = buffers.population, buffers.ranks
     if not populate(run, population):
         return
-    reset_ranks(population, ranks)
+    reset_ranks(ranks)
     while True:
-        sort_ranks(population, ranks)
+        sort_ranks(ranks, population.costs)
         record(run, population.costs[ranks.members[0]], genes_in(population, ranks.members[0]))
         if not running(run, population.size):
             return
@@ -109,18 +108,18 @@ def cost_changed(run: Run, buffers: Buffers) -> bool:
         buffers.to_cost[count] = member
         count += buffers.changed[member]
     for index in range(count):
-        if interrupted(run, run.n):
+        if interrupted(run, population.work):
             return False
         member = buffers.to_cost[index]
-        population.costs[member] = cost_of(population, genes_in(population, member))
+        population.costs[member] = cost_of(run, population, genes_in(population, member))
     return True
 
 
-def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
     return most_without_restarts(budget, start=params.population, iteration=params.population)
 
 
-solver = CompiledSolver(
+solver = GeneralSolver(
     name="generational-ga",
     source=SOURCE,
     iteration="one generation",
@@ -131,4 +130,5 @@ solver = CompiledSolver(
     search=search,
     allocate=allocate,
     boards=ranked,
+    permutations_only=True,
 )

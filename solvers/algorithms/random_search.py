@@ -1,31 +1,32 @@
-"""Random search: a fresh permutation every time."""
+"""Random search: a fresh candidate every time."""
 
 from ..contract import CANDIDATES
 from ..parameters import Budget
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Board, CompiledSolver, Params, Run, kernel, running, start_permuted
+from ..toolkit import GeneralSolver, Landscape, Params, Run, Walk, kernel, running, start
 
-SOURCE = "The baseline: on average it takes n! / solutions evaluations"
+SOURCE = "The baseline: on average it takes candidates / solutions evaluations"
 
 
 @kernel
-def search(run: Run, params: Params, board: Board) -> None:
-    start_permuted(run, board)
-    while running(run, run.n):
+def search(run: Run, params: Params, walk: Walk) -> None:
+    start(run, walk)
+    while running(run, walk.start_work):
         run.iterations += 1
-        start_permuted(run, board)
+        start(run, walk)
 
 
-def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
     return most_without_restarts(budget, start=1, iteration=1)
 
 
-solver = CompiledSolver(
+solver = GeneralSolver(
     name="random-search",
     source=SOURCE,
-    iteration="one fresh permutation",
+    iteration="one fresh candidate",
     default_budget={"max_iterations": 1_000_000},
     counts=CANDIDATES,
     most_evaluations=most_evaluations,
     search=search,
+    swaps=True,
 )

@@ -17,9 +17,8 @@ from ..operators.steady_population import (
     start_randomly,
 )
 from ..parameters import Budget
-from ..problems.queens.objective import queens_population
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Cells, CompiledSolver, Parameter, Params, Run, kernel, running
+from ..toolkit import Cells, GeneralSolver, Landscape, Parameter, Params, Run, kernel, running
 
 SOURCE = 'The Persian tutorial "Solving the eight queens problem with a genetic algorithm", after Eiben and Smith'
 
@@ -37,7 +36,7 @@ PARAMETERS = (
 def search(run: Run, params: Params, population: SteadyPopulation) -> None:
     if not start_randomly(run, population):
         return
-    while running(run, 4 * run.n + params.tournament):
+    while running(run, 4 * population.members.work + params.tournament):
         first, second = hold_tournament(run, population, params.tournament)
         cuts = draw_cuts(run, params.crossover)
         for child in range(CHILDREN):
@@ -45,7 +44,7 @@ def search(run: Run, params: Params, population: SteadyPopulation) -> None:
             cross(run, params.crossover, cuts, first, second, genes, population.members.marks)
             if uniform(run) < params.mutation_rate:
                 mutate_once(run, params.mutation, genes)
-            cost_child(population, child, genes)
+            cost_child(run, population, child, genes)
             first, second = second, first
         run.iterations += 1
         run.evaluations += CHILDREN
@@ -59,15 +58,15 @@ def mutate_once(run: Run, mutation: int, genes: Cells) -> None:
     mutate(run, mutation, genes, low, high)
 
 
-def allocate(n: int, params: Params) -> SteadyPopulation:
-    return new_steady_population(queens_population(n, params.population, spare_slots=CHILDREN))
+def allocate(landscape: Landscape, params: Params) -> SteadyPopulation:
+    return new_steady_population(landscape.new_population(params.population, CHILDREN), landscape.usual_costs)
 
 
-def most_evaluations(n: int, params: Params, budget: Budget) -> int | None:
+def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
     return most_without_restarts(budget, start=params.population, iteration=CHILDREN)
 
 
-solver = CompiledSolver(
+solver = GeneralSolver(
     name="steady-ga",
     source=SOURCE,
     iteration="one tournament and its two children",
@@ -78,4 +77,5 @@ solver = CompiledSolver(
     search=search,
     allocate=allocate,
     boards=best_first,
+    permutations_only=True,
 )

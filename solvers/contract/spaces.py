@@ -38,10 +38,6 @@ class Space:
             return np.zeros(len(rows), bool)
         return self._holds(rows)
 
-    def neighbours(self) -> int:
-        """How many neighbours each candidate has."""
-        return self.n * (self.k - 1)
-
     def _holds(self, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
         inside = np.ones(len(rows), bool)
         inside[np.flatnonzero((rows < 0) | (rows >= self.k)) // self.n] = False
@@ -80,9 +76,6 @@ class Permutation(Space):
 
     def random(self, rng: np.random.Generator) -> NDArray[np.int64]:
         return rng.permutation(self.n)
-
-    def neighbours(self) -> int:
-        return self.n * (self.n - 1) // 2
 
     def _holds(self, rows: NDArray[np.integer]) -> NDArray[np.bool_]:
         return (np.sort(rows) == np.arange(self.n)).all(axis=1)

@@ -14,7 +14,8 @@ import numpy as np
 
 from . import primitives
 
-F = TypeVar("F", bound=Callable[..., Any])
+Kernel = Callable[..., Any]
+F = TypeVar("F", bound=Kernel)
 
 LIBRARIES = ("builtins", "math", "numpy", "_operator", primitives.__name__)
 """Modules whose functions the compiler replaces with its own, so that a function's name is enough to identify it."""

@@ -41,6 +41,16 @@ def cross(run: Run, kind: int, cuts: tuple[int, int], first: Cells, second: Cell
 
 
 @kernel
+def cross_permutations(
+    run: Run, kind: int, parents: tuple[Cells, Cells], children: tuple[Cells, Cells], marks: Cells
+) -> None:
+    """Make both of a pair's children, with the same cuts."""
+    cuts = draw_cuts(run, kind)
+    for child in range(2):
+        cross(run, kind, cuts, parents[child], parents[1 - child], children[child], marks)
+
+
+@kernel
 def cut_fill(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cut: int) -> None:
     """The first parent's genes left of the cut, then the missing values in the second parent's order."""
     for position in range(n):

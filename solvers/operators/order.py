@@ -1,110 +1,86 @@
-"""Two ways to keep a population in order of cost, with equals in the order in which they came.
+"""Sorts a population by cost. Members of equal cost keep their order."""
 
-Both put members in a bucket for each cost, which is quicker than comparing them. Only those in the last bucket, which
-holds all the unusually high costs, are compared.
-"""
-
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..native import Cells, kernel
+from ..native.primitives import select
 from .cells import copy, enumerate_into, fill
-from .population import Population
-
-NOBODY = -1
 
 
 class Ranks(NamedTuple):
-    """The whole order, for when most members change at once."""
-
+    size: int
     members: Cells
     """The member at each rank, from the best."""
     unsorted: Cells
     """Scratch: the members in their previous order."""
+    buckets: int
     starts: Cells
     """Scratch: the next free rank of each bucket."""
 
 
-def new_ranks(population: Population) -> Ranks:
-    members, unsorted = np.zeros((2, population.size), np.int64)
-    return Ranks(members, unsorted, np.zeros(population.last_bucket + 2, np.int64))
+def new_ranks(size: int) -> Ranks:
+    members, unsorted = np.zeros((2, size), np.int64)
+    buckets = 4 * size + 32  # with many more, counting would be slower than merging
+    return Ranks(size, members, unsorted, buckets, np.zeros(buckets + 1, np.int64))
 
 
 @kernel
-def reset_ranks(population: Population, ranks: Ranks) -> None:
-    enumerate_into(ranks.members, population.size)
+def reset_ranks(ranks: Ranks) -> None:
+    enumerate_into(ranks.members, ranks.size)
 
 
 @kernel
-def sort_ranks(population: Population, ranks: Ranks) -> None:
-    """A counting sort, so members of equal cost keep their order."""
-    costs, highest = population.costs, 0
-    for member in range(population.size):
-        highest = max(highest, costs[member])
-    last = min(highest, population.last_bucket)
-    copy(ranks.members, ranks.unsorted, population.size)
-    fill(ranks.starts, last + 2, 0)
-    for member in range(population.size):
-        ranks.starts[min(costs[member], last) + 1] += 1
+def cost_range(costs: Cells, size: int) -> tuple[Any, Any]:
+    lowest = highest = costs[0]
+    for member in range(size):
+        lowest, highest = min(lowest, costs[member]), max(highest, costs[member])
+    return lowest, highest
+
+
+@kernel
+def sort_ranks(ranks: Ranks, costs: Cells) -> None:
+    """Sort by counting where the costs are a few whole steps apart, and otherwise by merging."""
+    lowest, highest = cost_range(costs, ranks.size)
+    countable = highest - lowest < ranks.buckets
+    if countable:
+        for member in range(ranks.size):
+            countable &= lowest + int(costs[member] - lowest) == costs[member]
+    if countable:
+        _sort_by_counting(ranks, costs, lowest, int(highest - lowest) + 1)
+    else:
+        _sort_by_merging(ranks, costs)
+
+
+@kernel
+def _sort_by_counting(ranks: Ranks, costs: Cells, lowest: Any, buckets: int) -> None:
+    copy(ranks.members, ranks.unsorted, ranks.size)
+    fill(ranks.starts, buckets + 1, 0)
+    for member in range(ranks.size):
+        ranks.starts[int(costs[member] - lowest) + 1] += 1
     total = 0
-    for bucket in range(last + 1):
+    for bucket in range(buckets):
         total += ranks.starts[bucket]
         ranks.starts[bucket] = total
-    for old_rank in range(population.size):
+    for old_rank in range(ranks.size):
         member = ranks.unsorted[old_rank]
-        bucket = min(costs[member], last)
+        bucket = int(costs[member] - lowest)
         rank = ranks.starts[bucket]
-        ranks.starts[bucket] = rank + 1
-        if costs[member] >= population.last_bucket:  # this bucket begins at rank `total`, and is sorted by insertion
-            while rank > total and costs[ranks.members[rank - 1]] > costs[member]:
-                ranks.members[rank] = ranks.members[rank - 1]
-                rank -= 1
-        ranks.members[rank] = member
-
-
-class Queue(NamedTuple):
-    """Finds the worst member, for when members come and go singly. Each bucket is a stack, with the youngest on top."""
-
-    tops: Cells
-    """The member on top of each bucket, or NOBODY."""
-    beneath: Cells
-    """The member beneath each member, or NOBODY."""
-
-
-def new_queue(population: Population) -> Queue:
-    return Queue(np.zeros(population.last_bucket + 1, np.int64), np.zeros(population.size, np.int64))
+        ranks.starts[bucket], ranks.members[rank] = rank + 1, member
 
 
 @kernel
-def join(population: Population, queue: Queue, member: int, worst: int) -> int:
-    """Put a member behind all that cost no more. Takes and returns an upper bound on the highest bucket in use."""
-    cost = population.costs[member]
-    bucket = min(cost, population.last_bucket)
-    link = queue.tops[bucket:]
-    if bucket == population.last_bucket:
-        while link[0] != NOBODY and population.costs[link[0]] > cost:
-            link = queue.beneath[link[0] :]
-    queue.beneath[member] = link[0]
-    link[0] = member
-    return max(worst, bucket)
-
-
-@kernel
-def line_up(population: Population, queue: Queue) -> int:
-    """Queue all members, the lowest numbers as the oldest, and return the highest bucket in use."""
-    fill(queue.tops, population.last_bucket + 1, NOBODY)
-    worst = 0
-    for member in range(population.size):
-        worst = join(population, queue, member, worst)
-    return worst
-
-
-@kernel
-def leave(queue: Queue, worst: int) -> tuple[int, int]:
-    """Remove the worst member, and return it and its bucket. `worst` is an upper bound on the highest bucket in use."""
-    while queue.tops[worst] == NOBODY:
-        worst -= 1
-    member = queue.tops[worst]
-    queue.tops[worst] = queue.beneath[member]
-    return member, worst
+def _sort_by_merging(ranks: Ranks, costs: Cells) -> None:
+    source, merged, width = ranks.unsorted, ranks.members, 1
+    while width < ranks.size:
+        copy(merged, source, ranks.size)
+        for first in range(0, ranks.size - width, 2 * width):
+            middle, end = first + width, min(first + 2 * width, ranks.size)
+            left, right, rank = first, middle, first
+            while left < middle and right < end:
+                overtakes = costs[source[right]] < costs[source[left]]
+                merged[rank] = select(overtakes, source[right], source[left])
+                left, right, rank = left + 1 - overtakes, right + overtakes, rank + 1
+            copy(source[left:], merged[rank:], middle - left)  # what is left of the right half is in place already
+        width *= 2

@@ -4,15 +4,12 @@ A move is a position and its partner. Under `move`, the position takes the partn
 `reverse`, the partner is another position.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ..native import Cells, kernel
+from ..native import Cells, Kernel, kernel
 from ..runtime.run import Run, record, record_step, touch
 from .draws import below, other_than, other_value
 from .mutation import exchange, invert
-
-Kernel = Callable[..., Any]
 
 
 class LocalMoves(NamedTuple):
@@ -37,6 +34,8 @@ class Walk(NamedTuple):
     """Whether `cost_after` is the problem's own, and so quicker than costing the whole candidate."""
     work: int
     """Roughly how many cells a move touches."""
+    start_work: int
+    """The same for a start."""
     data: Any
     """What the problem's kernels need."""
     randomise: Kernel

@@ -65,7 +65,7 @@ class AllInterval(BuiltInProblem):
 
         return cost
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return repeats, np.zeros(n, np.int32)
 
 

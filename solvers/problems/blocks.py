@@ -68,7 +68,7 @@ class BlockProblem(BuiltInProblem):
             return f"{self.name} needs an n that block {params['block']} divides, not {n:,}"
         return super().objection(n, params)
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         length = params["block"]
         owners, ones = np.arange(n, dtype=np.int32) // length, np.zeros(n // length, np.int32)
         return total, Blocks(length, n // length, self.block_costs(length), owners, ones)

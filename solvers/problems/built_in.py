@@ -48,7 +48,7 @@ class BuiltInProblem(ABC):
         """The cost in NumPy, along the last axis. It shares no code with the kernels, so that it can check them."""
 
     @abstractmethod
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         """Called once for each batch, so its data may hold scratch."""
 
     def work(self, n: int, params: ProblemParams) -> int:

@@ -107,7 +107,7 @@ class Colouring(BuiltInProblem):
         one_end, other_end = _graph(n, params).edges.T
         return lambda colours: (colours[..., one_end] == colours[..., other_end]).sum(axis=-1)
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return clashes, _adjacency(_graph(n, params))
 
     def _edges(self, n: int, params: ProblemParams) -> int:

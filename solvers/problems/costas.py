@@ -86,7 +86,7 @@ class Costas(BuiltInProblem):
 
         return cost
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return repeats, np.zeros(2 * n * n, np.uint16)
 
 

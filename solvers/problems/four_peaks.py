@@ -86,7 +86,7 @@ class FourPeaks(BuiltInProblem):
 
         return cost
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return shortfall, Peaks(threshold_in_bits(n, params), np.zeros(2, np.int64))
 
 

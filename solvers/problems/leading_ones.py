@@ -33,7 +33,7 @@ class LeadingOnes(BuiltInProblem):
     def checker(self, n: int, params: ProblemParams) -> Checker:
         return lambda bits: n - np.cumprod(bits, axis=-1).sum(axis=-1)
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return shortfall, 0
 
 

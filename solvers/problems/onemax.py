@@ -31,7 +31,7 @@ class OneMax(BuiltInProblem):
     def checker(self, n: int, params: ProblemParams) -> Checker:
         return lambda bits: n - bits.sum(axis=-1)
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         return zeros, 0
 
 

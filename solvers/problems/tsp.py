@@ -61,7 +61,7 @@ def length(run: Run, distances: Distances, tour: Cells) -> int:
 
 @kernel
 def _change_beyond(run: Run, walk: Walk, position: int, step: int, partner: int) -> int:
-    """What the leg from `position` to its neighbour, a `step` of 1 or -1 away, gains if `partner`'s city comes there."""
+    """What the leg from `position` to the next (`step` 1) or the last (-1) gains if `partner`'s city comes there."""
     neighbour = select(position + step < 0, run.n - 1, select(position + step == run.n, 0, position + step))
     if neighbour == partner:
         return 0
@@ -131,7 +131,7 @@ class TravellingSalesman(BuiltInProblem):
         cities, following = _cities(n, params), np.roll(np.arange(n), -1)
         return lambda tours: cities.distances(tours, tours[..., following]).sum(axis=-1)
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         cities = _cities(n, params)
         if n <= MOST_TABLED or cities.kind not in PLANAR:
             return length, Distances(n, True, _table(cities), np.zeros(0), 1.0, False)

@@ -1,9 +1,10 @@
 """The record that makes a solver of a kernel, whatever the problem."""
 
 import math
+from abc import ABC, abstractmethod
 from collections import namedtuple
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -24,11 +25,11 @@ _BUILT_IN_MODULES = __name__.removesuffix("runtime.compiled")
 
 
 @dataclass(frozen=True, kw_only=True)
-class KernelSolver:
+class KernelSolver(ABC):
     name: str
     search: Callable[[Run, Params, Any], None]
     """A kernel that does one run: `search(run, params, buffers)`."""
-    allocate: Callable[[int, Params], Any]
+    allocate: Callable[[Any, Params], Any]
     """Makes a batch's buffers: arrays and numbers in named tuples. Each run finds them as the last one left them."""
     boards: Callable[[Any], NDArray[np.integer] | None]
     """Reads the last run's final candidates from the buffers, one in each row."""
@@ -40,32 +41,25 @@ class KernelSolver:
     metrics: tuple[str, ...] = ()
     counts: str = OWN_COUNT
     """What one evaluation is. Only a built-in kernel is believed, since nothing checks what a user's kernel counts."""
-    most_evaluations: Callable[[int, Params, Budget], int | None] | None = None
+    most_evaluations: Callable[[Any, Params, Budget], int | None] | None = None
     """Gives the most evaluations that one run can spend under a budget, or None if nothing bounds them."""
     deterministic: bool = False
     """Whether every seed gives the same run, by design."""
+    space: str = ""
+    """What it searches, if that is known: "integers" or "permutations"."""
 
     def parameters_for(self, instance: Instance | None) -> tuple[Parameter, ...]:
         return self.parameters
 
-    def objection(self, instance: Instance | None, params: Mapping[str, Value]) -> str | None:
-        return f"{self.name} takes queens alone" if instance and instance.problem.name != "queens" else None
-
     def traits(self, n: int, params: Mapping[str, Value], budget: Budget, instance: Instance | None = None) -> Traits:
-        most = self.most_evaluations(n, self._as_numbers(params), budget) if self.most_evaluations else None
-        built_in = (self.search.__module__ or "").startswith(_BUILT_IN_MODULES)
-        return Traits(
-            counts=self.counts if built_in else OWN_COUNT,
-            compiled=True,
-            most_evaluations=budget.max_evaluations if most is None else int(most),
-            seeding=DETERMINISTIC if self.deterministic else SEEDED,
-        )
+        return self._traits(n, as_numbers(self.parameters, params), budget, instance)
 
     def prepare(self, n: int, params: Mapping[str, Value], instance: Instance | None = None) -> None:
-        launch.prepare(self._bind(n, params), Batch(n, params, Budget(), np.zeros(0, np.int64)))
+        launch.prepare(self._bind(n, params, instance), Batch(n, params, Budget(), np.zeros(0, np.int64)))
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
-        return launch.run(self._bind(batch.n, batch.params), batch, new_live() if live is None else live)
+        bound = self._bind(batch.n, batch.params, batch.instance)
+        return launch.run(bound, batch, new_live() if live is None else live)
 
     def run_checked(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """As `run`, but an index outside an array is a failure, which names the file and line.
@@ -73,7 +67,7 @@ class KernelSolver:
         The check covers the batch's first several thousand steps, so give it a small n and a small budget.
         """
         live = new_live() if live is None else live
-        found = launch.find_bad_index(self._bind(batch.n, batch.params), batch, live)
+        found = launch.find_bad_index(self._bind(batch.n, batch.params, batch.instance), batch, live)
         if found is None:
             return self.run(batch, live)
         position, failure = found
@@ -81,13 +75,39 @@ class KernelSolver:
         result.failure, result.boards = result.failure or failure, None
         return result
 
-    def _bind(self, n: int, params: Mapping[str, Value]) -> launch.BoundSearch:
-        numbers = self._as_numbers(params)
-        return launch.BoundSearch(kernel(self.search), numbers, self.allocate(n, numbers), self.metrics, self.boards)
+    @abstractmethod
+    def _check(self, n: int, params: Mapping[str, Value], instance: Instance | None) -> None:
+        """Raise ValueError if this cannot be run."""
 
-    def _as_numbers(self, params: Mapping[str, Value]) -> Params:
-        record = _params_type(tuple(parameter.name for parameter in self.parameters))
-        return record(*(_as_number(parameter, params[parameter.name]) for parameter in self.parameters))
+    def _bind(self, n: int, params: Mapping[str, Value], instance: Instance | None) -> launch.BoundSearch:
+        self._check(n, params, instance)
+        return self._bind_to(n, as_numbers(self.parameters, params))
+
+    def _bind_to(self, subject: Any, numbers: Params) -> launch.BoundSearch:
+        """`subject` is what `allocate` and `most_evaluations` take first: n, unless a subclass has more to give."""
+        buffers = self.allocate(subject, numbers)
+        return launch.BoundSearch(kernel(self.search), numbers, buffers, self.metrics, self.boards)
+
+    def _traits(self, subject: Any, numbers: Params, budget: Budget, instance: Instance | None) -> Traits:
+        most = self.most_evaluations(subject, numbers, budget) if self.most_evaluations else None
+        built_in = (self.search.__module__ or "").startswith(_BUILT_IN_MODULES)
+        traits = Traits(
+            counts=self.counts if built_in else OWN_COUNT,
+            compiled=True,
+            most_evaluations=budget.max_evaluations if most is None else int(most),
+            seeding=DETERMINISTIC if self.deterministic else SEEDED,
+            space=self.space,
+        )
+        if instance is None:
+            return traits
+        return replace(
+            traits, target=instance.target, cost_name=instance.problem.cost_name, instance_name=instance.name
+        )
+
+
+def as_numbers(parameters: tuple[Parameter, ...], params: Mapping[str, Value]) -> Params:
+    record = _params_type(tuple(parameter.name for parameter in parameters))
+    return record(*(_as_number(parameter, params[parameter.name]) for parameter in parameters))
 
 
 @cache

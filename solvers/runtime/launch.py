@@ -26,6 +26,8 @@ class BoundSearch(NamedTuple):
     buffers: Any
     metrics: tuple[str, ...]
     boards: Callable[[Any], NDArray[np.integer] | None]
+    explain: Callable[[BaseException], BaseException] = lambda raised: raised
+    """Gives the cause behind an exception that the kernel raised."""
 
 
 def prepare(bound: BoundSearch, batch: Batch) -> None:
@@ -41,8 +43,7 @@ def run(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) -> BatchResul
         try:
             abandoned = native.call(run_seeds, bound.search, bound.params, bound.buffers, part, output)
         except native.KernelError as error:
-            text = "".join(traceback.format_exception_only(error.raised))
-            failure = _failure(text.splitlines()[0], text, live)
+            failure = _kernel_failure(bound.explain(error.raised), live)
         outputs.append(_trimmed(output))
         done += int(output.filled[RUNS])
         if failure or abandoned or done == len(batch.seeds) or live[STOP]:
@@ -71,11 +72,21 @@ def find_bad_index(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) ->
     return None
 
 
+def _kernel_failure(error: BaseException, live: NDArray[np.int64]) -> Failure:
+    summary = "".join(traceback.format_exception_only(error))
+    frames = _outside_package(traceback.extract_tb(error.__traceback__))
+    calls = "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames)]) if frames else ""
+    return _failure(summary.splitlines()[0], calls + summary, live)
+
+
+def _outside_package(frames: traceback.StackSummary) -> list[traceback.FrameSummary]:
+    return [frame for frame in frames if not Path(frame.filename).is_relative_to(Path(__file__).parents[1])]
+
+
 def _index_failure(error: IndexError, live: NDArray[np.int64]) -> Failure:
     """Blames the innermost line outside this package, since a toolkit function only uses the index it was given."""
     frames = traceback.extract_tb(error.__traceback__)
-    package = Path(__file__).parents[1]
-    shown = [frame for frame in frames if not Path(frame.filename).is_relative_to(package)] or frames
+    shown = _outside_package(frames) or frames
     message = f"IndexError: {error} ({Path(shown[-1].filename).name}, line {shown[-1].lineno})"
     calls = "".join(traceback.format_list(shown))
     return _failure(message, f"Traceback (most recent call last):\n{calls}{message}\n", live)

@@ -72,6 +72,13 @@ def restart(run: Run, max_restarts: int) -> bool:
 
 
 @kernel
+def cap_restarts(run: Run) -> None:
+    """Before `restart`: let `max_iterations` limit the restarts too."""
+    if run.restarts >= run.max_iterations:
+        run.max_iterations = 0
+
+
+@kernel
 def record(run: Run, cost: float, candidate: Cells) -> None:
     """Report a candidate and its cost. Count its evaluation first, since the trace takes the counts as they stand."""
     run.unsaved = run.n

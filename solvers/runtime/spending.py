@@ -22,7 +22,7 @@ class Climb(NamedTuple):
     iteration: int
     """The evaluations that each iteration takes."""
     shortest: float
-    """The fewest iterations before a dead end."""
+    """The fewest iterations before a dead end. If 0, the solver must let `max_iterations` limit its restarts too."""
     longest: int
     """The most iterations."""
     dead_end: int = 0
@@ -44,8 +44,10 @@ def most_with_restarts(budget: Budget, max_restarts: int, climb: Climb) -> int |
     iterations = min(limit(budget.max_iterations), (max_restarts + 1) * climb.longest)
     if iterations == 0:
         return climb.start
-    # The last restart must come before the last iteration that the budget allows.
-    restarts = min(max_restarts, int((iterations - 1 + climb.shortfall) // climb.shortest))
+    if climb.shortest:  # the last restart must come before the last iteration that the budget allows
+        restarts = min(max_restarts, int((iterations - 1 + climb.shortfall) // climb.shortest))
+    else:
+        restarts = min(max_restarts, iterations)
     # A run that ends at a dead end had an iteration left, which would have cost as much as finding that dead end.
     by_iterations = climb.start + iterations * climb.iteration + restarts * (climb.dead_end + climb.start)
     last_step = max(climb.iteration, climb.start) if restarts else climb.iteration

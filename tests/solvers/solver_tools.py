@@ -1,11 +1,12 @@
 """Short ways to run a solver, for tests and benchmarks."""
 
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 
 from queensweep import solvers
-from queensweep.solvers import Batch, Budget, PerQueen
+from queensweep.solvers import Batch, Budget, Instance, PerQueen
+from queensweep.solvers.problems.steps import measure_steps
 
 GAS = ("steady-ga", "generational-ga")
 CLIMBERS = ("row-climb", "steepest", "swap-search", "first-choice")
@@ -15,19 +16,57 @@ def at_size(value, n):
     return int(value.factor * n) if isinstance(value, PerQueen) else value
 
 
-def batch_for(solver, n, seeds, traced=0, seconds=float("inf"), **settings):
+def batch_for(solver, n, seeds, traced=0, seconds=float("inf"), instance=None, **settings):
     """`seeds` is a count or the seeds themselves; `settings` holds parameters and budgets."""
     budget = {name: settings.pop(name) for name in Budget._fields if name in settings}
     budget = budget or {name: at_size(value, n) for name, value in solver.default_budget.items()}
-    params = {parameter.name: at_size(parameter.default, n) for parameter in solver.parameters}
+    params = {parameter.name: at_size(parameter.default, n) for parameter in solver.parameters_for(instance)}
     assert set(settings) <= set(params)
     seeds = np.arange(seeds) if isinstance(seeds, int) else np.array(seeds, np.int64)
-    return Batch(n, params | settings, Budget(**budget), seeds, traced, seconds)
+    return Batch(n, params | settings, Budget(**budget), seeds, traced, seconds, instance)
 
 
 def run(solver, n, seeds, live=None, **settings):
     solver = solvers.get(solver) if isinstance(solver, str) else solver
     return solver.run(batch_for(solver, n, seeds, **settings), live)
+
+
+def instance_of(problem, n, **settings):
+    """Of a built-in problem, by its name."""
+    problem = solvers.get_problem(problem)
+    return Instance(problem, n, {parameter.name: parameter.default for parameter in problem.parameters} | settings)
+
+
+def own_instance(problem):
+    """A `Problem` as a user's, whose cost the kernels call back."""
+    return Instance(Given(problem), problem.space.n, {})
+
+
+class Given:
+    name, source, cost_name, picture, parameters = "given", "", "cost", "values", ()
+    versions = count()
+
+    def __init__(self, problem):
+        self.problem, self.version = problem, str(next(self.versions))
+
+    def objection(self, n, params):
+        return None
+
+    def space(self, n, params):
+        return self.problem.space
+
+    def target(self, n, params):
+        return self.problem.target
+
+    def cost_steps(self, n, params):
+        return measure_steps(self.problem)
+
+    def build(self, n, params):
+        return self.problem
+
+
+def run_on(solver, instance, seeds, **settings):
+    return run(solver, instance.n, seeds, instance=instance, **settings)
 
 
 def trace_rows(batch):

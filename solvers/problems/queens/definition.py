@@ -1,11 +1,48 @@
 """N-Queens as a problem: `candidate[row]` is the column of that row's queen."""
 
-from ...contract import Integers, ProblemParams, Space
+from ...contract import Instance, Integers, ProblemParams, Space
+from ...native import Cells, kernel
+from ...operators.walk import LocalMoves, Walk
+from ...runtime.run import Run
 from ..built_in import BuiltInProblem, Checker, CostKernel
-from .board import new_board, permutation_cost
+from .board import Board, clear, move, move_change, new_board, permutation_cost, place, swap, swap_change
 from .checker import attacking_pairs
 
 UNSOLVABLE = (2, 3)
+
+
+@kernel
+def cost_permuted(run: Run, board: Board, queens: Cells) -> int:
+    return permutation_cost(board, queens)
+
+
+@kernel
+def cost_scattered(run: Run, board: Board, queens: Cells) -> int:
+    clear(board)
+    cost = 0
+    for row in range(board.n):
+        cost += place(board, row, queens[row])
+    return cost
+
+
+@kernel
+def after_move(run: Run, walk: Walk, cost: int, row: int, column: int) -> int:
+    return cost + move_change(walk.data, row, column)
+
+
+@kernel
+def make_move(run: Run, walk: Walk, row: int, column: int) -> None:
+    move(walk.data, row, column)
+
+
+@kernel
+def after_swap(run: Run, walk: Walk, cost: int, row: int, other: int) -> int:
+    return cost + swap_change(walk.data, row, other)
+
+
+@kernel
+def make_swap(run: Run, walk: Walk, row: int, other: int) -> None:
+    swap(walk.data, row, other)
 
 
 class Queens(BuiltInProblem):
@@ -15,6 +52,7 @@ class Queens(BuiltInProblem):
     picture = "board"
     version = ""
     parameters = ()
+    local_moves = (LocalMoves("move", after_move, make_move, cost_scattered), LocalMoves("swap", after_swap, make_swap))
 
     def space(self, n: int, params: ProblemParams) -> Space:
         return Integers(n, n)
@@ -27,8 +65,12 @@ class Queens(BuiltInProblem):
     def checker(self, n: int, params: ProblemParams) -> Checker:
         return attacking_pairs
 
-    def kernel(self, n: int, params: ProblemParams) -> CostKernel:
-        return permutation_cost, new_board(n)
+    def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
+        return cost_permuted, new_board(n)
 
 
 problem = Queens()
+
+
+def is_queens(instance: Instance | None) -> bool:
+    return instance is None or isinstance(instance.problem, Queens)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...contract import SQUARES
+from ...contract import INTEGERS, SQUARES
 from ...native import Cells, kernel
 from ...operators.cells import enumerate_into, fill
 from ...operators.draws import below, draw_next
@@ -114,6 +114,7 @@ solver = CompiledSolver(
     iteration="one attacked queen lifted and put down",
     default_budget={"max_iterations": PerQueen(100)},
     counts=SQUARES,
+    space=INTEGERS,
     most_evaluations=most_evaluations,
     search=search,
     allocate=allocate,

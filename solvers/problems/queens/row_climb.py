@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...contract import SQUARES
+from ...contract import INTEGERS, SQUARES
 from ...native import kernel
 from ...parameters import Budget, Parameter
 from ...runtime.compiled import Params
@@ -58,6 +58,7 @@ solver = CompiledSolver(
     parameters=PARAMETERS,
     default_budget={"max_iterations": 10_000},
     counts=SQUARES,
+    space=INTEGERS,
     most_evaluations=most_evaluations,
     search=search,
     allocate=lambda n, params: Buffers(new_board(n), new_ties(n)),

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...contract import Instance
 from ...parameters import Value
 from ...runtime.compiled import KernelSolver, Params
-from ...runtime.launch import BoundSearch
 from .board import Board, new_board
+from .definition import is_queens
+from .definition import problem as queens
 
 
 def one_board(n: int, params: Params) -> Any:
@@ -25,10 +27,14 @@ def final_board(buffers: Any) -> NDArray[np.integer] | None:
 
 @dataclass(frozen=True, kw_only=True)
 class CompiledSolver(KernelSolver):
-    allocate: Callable[[int, Params], Any] = one_board
+    allocate: Callable[[Any, Params], Any] = one_board
     boards: Callable[[Any], NDArray[np.integer] | None] = final_board
 
-    def _bind(self, n: int, params: Mapping[str, Value]) -> BoundSearch:
-        if n < 1 or n in (2, 3):
-            raise ValueError(f"no board of {n} queens is a solution; n must be 1, or 4 or more")
-        return super()._bind(n, params)
+    def objection(self, instance: Instance | None, params: Mapping[str, Value]) -> str | None:
+        return None if is_queens(instance) else f"{self.name} takes queens alone"
+
+    def _check(self, n: int, params: Mapping[str, Value], instance: Instance | None) -> None:
+        """Kernels check no index, so they are never given what they cannot run."""
+        refusal = instance.problem.objection(n, instance.params) if instance else queens.objection(n, {})
+        if refusal := refusal or self.objection(instance, params):
+            raise ValueError(refusal)

@@ -1,6 +1,6 @@
 """Sosic and Gu's local search: a start that leaves few queens attacked, then swaps that free them one by one."""
 
-from ...contract import CHANGES
+from ...contract import CHANGES, PERMUTATIONS
 from ...native import kernel
 from ...operators.cells import enumerate_into
 from ...operators.draws import below, other_than, shuffle
@@ -92,6 +92,7 @@ solver = CompiledSolver(
     parameters=PARAMETERS,
     default_budget={"max_iterations": 1_000_000},
     counts=CHANGES,
+    space=PERMUTATIONS,
     most_evaluations=most_evaluations,
     search=search,
     metrics=METRICS,

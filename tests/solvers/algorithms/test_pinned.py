@@ -21,6 +21,8 @@ PINNED = {
     ("swap-search", "1"): "611c81cc385bec8c",
     ("first-choice", "1"): "b42e7beb6ae899cc",
     ("annealing", "1"): "78197a639468733f",
+    ("one-plus-one", "1"): "93eb8a4497382017",
+    ("ga", "1"): "c687a1987b088dc9",
     ("random-search", "1"): "b9228e1e9f169e80",
 }
 
@@ -30,6 +32,7 @@ def digest(name):
     changes = [{}]
     for parameter in solvers.get(name).parameters:
         others = parameter.choices or {int: [7], float: [0.3], bool: [not parameter.default]}[parameter.kind]
+        others = [value for value in others if value != "reverse"]  # these digests are older than that choice
         changes += [{parameter.name: value} for value in others]
     results = []
     for n in (8, 20, 70):

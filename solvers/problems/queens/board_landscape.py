@@ -1,0 +1,31 @@
+"""How N-Queens differs from the other problems for a general solver: it has both spaces, and more is known of it."""
+
+import numpy as np
+
+from ...contract import Instance
+from ...operators.best_move import Scanner
+from ..landscape import BuiltInLandscape
+from . import board
+from .definition import problem
+from .steepest_scan import new_row_scanner
+
+
+class BoardLandscape(BuiltInLandscape):
+    def __init__(self, n: int) -> None:
+        super().__init__(Instance(problem, n, {}), problem)
+        self.neighbourhoods = ("move", "swap", "reverse")
+        self.usual_costs = 2 * n + 32  # a random permutation costs about 2n / 3
+        self.most_improvements = board.highest_cost(n)
+        self.shortest_climb = n / 4
+
+    def cost_steps(self) -> None:
+        return None
+
+    def new_scanner(self) -> Scanner:
+        return new_row_scanner(self.n)
+
+    def _walk_genes(self, data: board.Board) -> np.ndarray:
+        return data.queens
+
+    def _gene_type(self) -> type:
+        return board.narrowest(self.n)
