@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -17,6 +18,9 @@ try:
     getattr(os, "killpg", os.kill)(int(sys.argv[1]), 9)
 except OSError:
     pass
+if sys.argv[2]:
+    import shutil
+    shutil.rmtree(sys.argv[2], ignore_errors=True)
 """
 
 
@@ -51,7 +55,7 @@ class Helper(Pipe):
     """The parent's end: starts `python -m module`, which must call `connect_to_parent`.
 
     Ctrl-C does not reach the helper, so the parent alone decides what it means. A `guarded` helper is killed when its
-    parent dies; any other must end itself when `receive` raises EOFError.
+    parent dies; any other must end itself when `receive` raises EOFError. Its `folder` is removed when it ends.
     """
 
     def __init__(
@@ -61,12 +65,13 @@ class Helper(Pipe):
         environment: Mapping[str, str] | None = None,
         stderr: IO[bytes] | int | None = None,
         guarded: bool = False,
+        folder: str = "",
     ) -> None:
         # -P keeps the working folder, where the user may have a random.py, off the path.
         self.process = _start_python("-P", "-m", module, *arguments, env=environment, stderr=stderr)
         super().__init__(cast(IO[bytes], self.process.stdout), cast(IO[bytes], self.process.stdin))
-        self._guard = _start_python("-I", "-S", "-c", GUARD, str(self.process.pid)) if guarded else None
-        self._ended = False
+        self._guard = _start_python("-I", "-S", "-c", GUARD, str(self.process.pid), folder) if guarded else None
+        self._folder, self._ended = folder, False
 
     @property
     def alive(self) -> bool:
@@ -91,6 +96,8 @@ class Helper(Pipe):
             with self._guard:
                 self._guard.kill()
         self.hang_up()
+        if self._folder:
+            shutil.rmtree(self._folder, ignore_errors=True)
         self._ended = True
 
 

@@ -7,8 +7,8 @@ from ...solvers.contract import CANDIDATES, DETERMINISTIC, FIXED_SEED, NOTHING, 
 from ...solvers.parameters import Budget
 from ..errors import BadInput
 from ..planning.plan import Configuration
-from .probes import Prober, Sighting, prober
-from .solver import PATIENCE_SECONDS, OwnSolver
+from .probes import Prober, Sighting, Subject, prober
+from .supervision import PATIENCE_SECONDS
 
 TRIAL_SECONDS = 0.6
 """The time for runs in the first worker. Replaying them in a fresh one takes about half as long again."""
@@ -43,15 +43,15 @@ class Sample(NamedTuple):
 
 
 def examine(
-    solver: OwnSolver, covering: Sequence[Configuration], others: Sequence[Configuration]
+    subject: Subject, covering: Sequence[Configuration], others: Sequence[Configuration]
 ) -> dict[Configuration, Finding]:
     """Findings for the configurations that there was time for, and whose runs did not fail."""
-    examiner = Examiner(solver, min(LONGEST_RUN_SECONDS, TRIAL_SECONDS / RUNS_PER_CONFIGURATION / len(covering)))
+    examiner = Examiner(subject, min(LONGEST_RUN_SECONDS, TRIAL_SECONDS / RUNS_PER_CONFIGURATION / len(covering)))
     spent = 0.0
     for k, configuration in enumerate((*covering, *others)):
         if spent > (PATIENCE_SECONDS if k < len(covering) else TRIAL_SECONDS):
             break
-        with prober(solver) as probes:
+        with prober(subject) as probes:
             examiner.look_at(configuration, probes)
         spent += probes.seconds
     examiner.replay()
@@ -59,9 +59,9 @@ def examine(
 
 
 class Examiner:
-    def __init__(self, solver: OwnSolver, run_seconds: float) -> None:
+    def __init__(self, subject: Subject, run_seconds: float) -> None:
         self.findings: dict[Configuration, Finding] = {}
-        self._solver, self._run_seconds = solver, run_seconds
+        self._subject, self._solver, self._run_seconds = subject, subject.solver, run_seconds
         self._samples: list[Sample] = []
         self._second_look_left = True
 
@@ -137,7 +137,7 @@ class Examiner:
             self.findings[c] = self.findings[c]._replace(seeding=UNSEEDED)
 
     def _in_fresh_worker(self, samples: list[Sample], seeds: Sequence[int]) -> dict[Configuration, dict[int, Sighting]]:
-        with prober(self._solver, fresh=True) as probes:
+        with prober(self._subject, fresh=True) as probes:
             return {c: probes.run(c, budget, seeds) for c, budget, _ in samples}
 
 

@@ -23,11 +23,11 @@ class ObservedSearch(Search):
         self._threads: set[int] = set()
         self._first_states = self._generator_states()
 
-    def _observe(self, board: Any) -> tuple[int, Columns]:
-        cost, columns = self._plain_judge(board)
-        self._path = crc32(columns, self._path)
+    def _observe(self, candidate: Any) -> tuple[float, Columns]:
+        cost, values = self._plain_judge(candidate)
+        self._path = crc32(values, self._path)
         self._threads.add(threading.get_ident())
-        return cost, columns
+        return cost, values
 
     def _generator_states(self) -> list[str]:
         legacy: Any = np.random.get_state()

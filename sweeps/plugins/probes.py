@@ -1,26 +1,33 @@
 """The short runs of a trial, which are never stored, and what can be seen of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from time import perf_counter
 from typing import NamedTuple
 
 import numpy as np
 
-from ...solvers.contract import COUNTS, SOLVED, TIMEOUT, Batch, BatchResult, Failure, new_live
+from ...solvers.contract import COUNTS, SOLVED, TIMEOUT, Batch, BatchResult, Failure, Instance, new_live
 from ...solvers.parameters import Budget
 from ..planning.plan import Configuration
 from . import solver_calls
 from .names import OWN_EVALUATIONS
 from .observed import DRAWS, PATH, THREADS
-from .solver import PATIENCE_SECONDS, SPARE_SEED, OwnSolver
-from .supervision import Attempt, BatchCall, Supervisor
-from .workers import Worker, borrow, never
+from .solver import SPARE_SEED, SupervisedSolver, forgo_warm_up
+from .supervision import PATIENCE_SECONDS, Attempt, BatchCall, Supervisor
+from .workers import Worker, borrow
 
 CALL_SECONDS = 0.002
 """What a probe is charged beyond its runs' time."""
 CHECKED_SEEDS, CHECKED_ITERATIONS, CHECKED_SECONDS = range(20), 10_000, 0.5
 """Limits on the runs whose indices are checked. The checker's own limit, a count of lines, usually comes first."""
+
+
+class Subject(NamedTuple):
+    """A solver, and configurations of it that can share a worker, each with its instance."""
+
+    solver: SupervisedSolver
+    instances: Mapping[Configuration, Instance | None]
 
 
 class Sighting(NamedTuple):
@@ -50,8 +57,8 @@ class Sighting(NamedTuple):
 class Prober:
     """Runs probes in one worker, and adds up their time, without starting or compiling."""
 
-    def __init__(self, solver: OwnSolver, worker: Worker) -> None:
-        self._solver, self._worker = solver, worker
+    def __init__(self, subject: Subject, worker: Worker) -> None:
+        self._solver, self._instances, self._worker = subject.solver, subject.instances, worker
         self.seconds = 0.0
 
     @property
@@ -65,7 +72,7 @@ class Prober:
 
     def out_of_bounds(self, configuration: Configuration) -> Failure | None:
         """The failure of a compiled solver's first run that indexes outside an array, if one does so soon."""
-        self._solver.prepare_in(self._worker, configuration.n, configuration.parameters)
+        self._solver.prepare_in(self._worker, configuration.n, configuration.parameters, self._instances[configuration])
         most = configuration.budget.max_iterations
         budget = configuration.budget._replace(
             max_iterations=CHECKED_ITERATIONS if most is None else min(most, CHECKED_ITERATIONS),
@@ -82,36 +89,38 @@ class Prober:
         if not self.alive:
             return Attempt()
         params = self._solver.arguments(c.parameters)
-        batch = Batch(c.n, params, budget, SPARE_SEED + np.array(seeds), traced=len(seeds), seconds=seconds)
-        attempt = Supervisor(self._worker, batch, new_live(), PATIENCE_SECONDS).attempt(self._solver.program, call)
+        batch = Batch(c.n, params, budget, SPARE_SEED + np.array(seeds), len(seeds), seconds, self._instances[c])
+        attempt = Supervisor(self._worker, batch, new_live(), PATIENCE_SECONDS).attempt(call, self._solver.key)
         self.seconds += CALL_SECONDS + attempt.result(c.n).seconds.sum()
         if attempt.failure:
             self.seconds += attempt.failure.seconds
         if attempt.hung:
-            self._solver.forgo_warm_up()
+            forgo_warm_up(self._worker)
         return attempt
 
 
 @contextmanager
-def prober(solver: OwnSolver, fresh: bool = False) -> Iterator[Prober]:
-    with borrow(solver.key, never, fresh) as worker:
-        yield Prober(solver, worker)
+def prober(subject: Subject, fresh: bool = False) -> Iterator[Prober]:
+    programs = subject.solver.programs(next(iter(subject.instances.values())))
+    with borrow(programs, fresh=fresh) as worker:
+        yield Prober(subject, worker)
 
 
 def _sighting(result: BatchResult, k: int) -> Sighting:
     def metric(name: str) -> float:
         return float(np.nan_to_num(result.metrics[name][k])) if name in result.metrics else 0
 
-    trace = result.traces[result.traces[:, 0] == result.seeds[k], 1:]
+    rows = result.traces[:, 0] == result.seeds[k]
+    trace, costs = result.traces[rows, 1:], result.trace_costs[rows]
     solution = result.solutions[np.count_nonzero(result.status[:k] == SOLVED)] if result.status[k] == SOLVED else []
-    counts = [int(getattr(result, name)[k]) for name in COUNTS]
+    counts = np.array([getattr(result, name)[k] for name in COUNTS], np.float64)
     return Sighting(
         status=int(result.status[k]),
         iterations=int(result.iterations[k]),
         evaluations=int(result.evaluations[k]),
-        improvements=len(set(trace[:, -1].tolist())),
+        improvements=len(set(costs.tolist())),
         counted=metric(OWN_EVALUATIONS) > 0,
         threads=int(metric(THREADS)),
-        path=(*counts, trace.tobytes(), bytes(np.asarray(solution)), metric(PATH)),
+        path=(counts.tobytes(), trace.tobytes(), costs.tobytes(), bytes(np.asarray(solution)), metric(PATH)),
         draws=metric(DRAWS),
     )

@@ -9,6 +9,8 @@ import os
 import pickle
 import sys
 import threading
+import uuid
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
@@ -20,7 +22,7 @@ import cloudpickle
 from ..errors import BadInput, suggest
 from .object_hash import ObjectHash, is_library, portable
 from .signature import name_of, place_of
-from .snapshot import PRELOADED, Snapshot, is_users, remember_source, stand_in
+from .snapshot import PRELOADED, Snapshot, is_users, merged, remember_source, stand_in
 
 DIGEST = "QUEENSWEEP_PROGRAM"
 """The environment variable that is set in a worker, and in no other process of ours."""
@@ -38,12 +40,16 @@ class Program:
     module: str = ""
     attribute: str = ""
     pickled: bytes = b""
-    """A solver that was given as an object, not by `module` and `attribute`, and the classes made for it."""
+    """A function that was given as an object, not by `module` and `attribute`, and the classes made for it."""
     fingerprint: str = ""
     sources: dict[str, str] = field(default_factory=dict)
     """The text of the object's files and notebook cells, for tracebacks."""
     homes: dict[str, str] = field(default_factory=dict)
     """The files of the modules that the object's code came from, and that the snapshot lacks, by name."""
+    watches_reads: bool = False
+    """Whether a worker that has this program alone notes the data files that it reads."""
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+    """Shared by the copies of one freezing, and by the workers that they may use."""
 
     def digest(self) -> str:
         parts = self.snapshot.digest(), self.module, self.attribute, self.fingerprint
@@ -52,14 +58,8 @@ class Program:
     def files(self) -> set[str]:
         return {*self.sources, *(module.file for module in self.snapshot.modules.values() if module.file)}
 
-    def rebuild(self) -> Any:
-        """Runs the user's code, and takes over this process's imports: for workers only."""
-        os.environ.update({DIGEST: self.digest(), "NUMBA_CACHE_LOCATOR_CLASSES": NUMBA_LOCATORS})
-        self.snapshot.install()
-        for file, text in self.sources.items():
-            remember_source(file, text)
-        for name, file in self.homes.items():
-            stand_in(name, file)
+    def subject(self) -> Any:
+        """The user's function or object. This runs their code, and needs `install` first."""
         if self.pickled:
             return pickle.loads(self.pickled)[0]
         module = importlib.import_module(self.module)
@@ -71,13 +71,29 @@ class Program:
             raise BadInput(f"{module.__file__} has no {self.attribute!r}; {suggest(self.attribute, own)}") from None
 
 
+def install(programs: Sequence[Program]) -> None:
+    """Take over this process's imports, so that it finds the frozen code: for workers only."""
+    digest = hashlib.sha256(" ".join(program.digest() for program in programs).encode()).hexdigest()
+    os.environ.update({DIGEST: digest, "NUMBA_CACHE_LOCATOR_CLASSES": NUMBA_LOCATORS})
+    snapshot = merged([program.snapshot for program in programs])
+    snapshot.install()
+    for program in programs:
+        for file, text in program.sources.items():
+            remember_source(file, text)
+        for name in program.homes.keys() - snapshot.modules.keys():
+            stand_in(name, program.homes[name])
+
+
 def freeze(reference: object, base: Path) -> Program:
+    """Freeze what is named `file.py:function` or `module:function`, relative to `base`, or is given as an object."""
+    if DIGEST in os.environ:
+        raise BadInput('importing it starts a sweep; put that under if __name__ == "__main__":')
     importlib.invalidate_caches()
     if not isinstance(reference, str):
         return _from_object(reference, base)
     where, _, attribute = (part.strip() for part in reference.rpartition(":"))
     if not where or not all(part.isidentifier() for part in attribute.split(".")):
-        raise BadInput(f"{reference!r} does not name a solver; write file.py:function or module:function")
+        raise BadInput(f"{reference!r} does not name a function; write file.py:function or module:function")
     if where.endswith(".py") or "/" in where or os.sep in where:
         return _from_file((base / Path(where).expanduser()).resolve(), attribute)
     snapshot = Snapshot(_search_path(base))
@@ -108,17 +124,17 @@ def _from_file(file: Path, attribute: str) -> Program:
     return Program(snapshot, module, attribute)
 
 
-def _from_object(solver: object, base: Path) -> Program:
+def _from_object(subject: object, base: Path) -> Program:
     fingerprint = ObjectHash()
     try:
-        digest = fingerprint.of(solver)
+        digest = fingerprint.of(subject)
         classes = fingerprint.made_classes()
         digest += fingerprint.of(classes)
-        pickled = _pickle_by_value((solver, classes), fingerprint.modules)
+        pickled = _pickle_by_value((subject, classes), fingerprint.modules)
     except Exception as error:
         raise BadInput(
-            f"{name_of(solver)}{place_of(solver)} cannot be sent to a worker process: {error}. "
-            "Make that object inside the function, or name the solver as file.py:function"
+            f"{name_of(subject)}{place_of(subject)} cannot be sent to a worker process: {error}. "
+            "Make that object inside the function, or name the function as file.py:function"
         ) from None
     snapshot = Snapshot(_search_path(base))
     for name in sorted(fingerprint.imports):

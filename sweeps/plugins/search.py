@@ -1,5 +1,6 @@
 """The `search` that a user's solver is given: it counts, checks, traces and ends one run."""
 
+import math
 import os
 import sys
 import threading
@@ -24,13 +25,15 @@ from ...solvers.contract import (
     STUCK,
     TIMEOUT,
     Batch,
+    Instance,
 )
-from ...solvers.problems.queens.scoring import Columns, judge_for
+from ...solvers.problems.queens.scoring import Columns
 from ...solvers.runtime.run import next_traced
 from .generators import seed_global_generators
+from .judging import judge_of
 from .ledger import COUNTED, FORKED, STRANDED, EndedRun, Ledger
 from .names import objection
-from .stopwatch import Stopwatch
+from .stopwatch import stopwatch_of
 from .worker import forks_end_here
 
 UNLIMITED = 2**63 - 1
@@ -54,23 +57,32 @@ class RunEndedInThread(Exception):
     """Stands for `RunEnded` in other threads: a pool hands only an `Exception` back, and would wait for ever."""
 
 
-class Search:
-    """One run of a solver on a board of `n` rows, where `board[row] = column`, from 0."""
+class Arena:
+    """What the runs of one batch share."""
 
-    def __init__(self, batch: Batch, seed: int, traced: bool, ledger: Ledger, stopwatch: Stopwatch) -> None:
-        self.n = batch.n
+    def __init__(self, batch: Batch, instance: Instance, ledger: Ledger) -> None:
+        self.batch, self.ledger, self.stopwatch = batch, ledger, stopwatch_of(ledger)
+        self.space, self.target, self.judge = instance.space, instance.target, judge_of(instance)
+
+
+class Search:
+    """One run of a solver on one instance, whose candidates are `n` integers in `space`."""
+
+    def __init__(self, arena: Arena, seed: int, traced: bool) -> None:
+        batch, ledger = arena.batch, arena.ledger
+        self.n, self.space, self.target = batch.n, arena.space, arena.target
         self._seed, self._traced, self._params = seed, traced, batch.params
-        self._ledger, self._cells, self._judge = ledger, ledger.cells, judge_for(batch.n)
+        self._ledger, self._cells, self._judge = ledger, ledger.cells, arena.judge
         self._max_iterations, self._max_evaluations = (UNLIMITED if cap is None else cap for cap in batch.budget[:2])
         self._iterations = self._evaluations = self._counted = 0
-        self._best_cost = UNLIMITED
+        self._best_cost = math.inf
         self._best: Columns | None = None
         self._metrics: dict[str, float] = {}
         self._status: int | None = None
         self._row: EndedRun | None = None
         self._stopped_at = 0
         self._improvements = self._next_traced = 0
-        self._stopwatch, self._lock = stopwatch, threading.RLock()
+        self._stopwatch, self._lock = arena.stopwatch, threading.RLock()
         self._returned = False
         max_seconds = batch.budget.max_seconds
         self._max_ns = 0 if max_seconds is None else max_seconds * 1e9
@@ -78,7 +90,7 @@ class Search:
         cells = self._cells
         cells[STARTED] = cells[STRANDED] = cells[FORKED] = 0
         cells[ITERATIONS] = cells[EVALUATIONS] = cells[RESTARTS] = 0
-        cells[BEST_COST] = cells[COUNTED] = -1
+        ledger.real_cells[BEST_COST], cells[COUNTED] = math.nan, -1
         cells[SEED] = seed
         seed_global_generators(seed, self.n)
 
@@ -87,15 +99,19 @@ class Search:
         """This run's random numbers, which depend on its seed and n alone."""
         return np.random.default_rng((self._seed, self.n))
 
-    def cost(self, board: Sequence[int] | np.ndarray) -> int:
-        """Count an evaluation and return the attacking pairs. Ends the run at cost 0 or a spent budget."""
+    def random(self) -> np.ndarray:
+        """A candidate drawn from `rng`, each as likely as the next."""
+        return self.space.random(self.rng)
+
+    def cost(self, candidate: Sequence[int] | np.ndarray) -> float:
+        """Count an evaluation and return the candidate's cost. Ends the run at the target or a spent budget."""
         with self._lock:
             if self._status is not None or _in_child:
                 self._stop()
-            cost, columns = self._judge(board)
+            cost, values = self._judge(candidate)
             self._evaluations = self._cells[EVALUATIONS] = evaluations = self._evaluations + 1
             if cost < self._best_cost:
-                self._improve(cost, columns)
+                self._improve(cost, values)
             if evaluations >= self._max_evaluations:
                 self._stop(CAPPED)
             if self._max_ns and self._out_of_time():
@@ -152,14 +168,16 @@ class Search:
     def __reduce__(self) -> NoReturn:
         raise TypeError("a search cannot be pickled: a run stays in one process, and the sweep runs many at once")
 
-    def _improve(self, cost: int, columns: Columns) -> None:
-        self._best, self._best_cost = columns, cost
-        self._cells[BEST_COST] = cost
+    def _improve(self, cost: float, values: Columns) -> None:
+        self._best, self._best_cost = values, cost
+        self._ledger.real_cells[BEST_COST] = cost
         if self._traced and self._evaluations >= self._next_traced:
-            self._ledger.write((self._seed, self._iterations, self._evaluations, cost))
+            self._ledger.write((self._seed, self._iterations, self._evaluations, float(cost)))
             self._improvements += 1
             self._next_traced = next_traced(self._improvements, self._evaluations)
-        if cost == 0:
+        if self.target is None:
+            self._ledger.write_best(self._seed, float(cost), values)
+        elif cost <= self.target:
             self._stop(SOLVED)
 
     def _out_of_time(self) -> bool:
@@ -176,6 +194,8 @@ class Search:
             if self._row is None:
                 self._status = STUCK if status is None else status
                 self._row = self._ledger.run(self._status, *self._stopwatch.read(), {}, self._best)
+                if self.target is None:
+                    self._row = self._row._replace(kept=self._best is not None)
             self._ledger.write(self._row._replace(metrics=self._row.metrics | self._metrics))
 
     def _stop(self, status: int | None = None) -> NoReturn:

@@ -1,41 +1,47 @@
-"""What a sweep must know of a user's solver, read from its name, docstring and signature."""
+"""What a sweep must know of a user's solver or problem, read from its name, docstring and signature."""
 
 import inspect
-import typing
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ...solvers.parameters import Parameter, PerQueen, Value
+from ...solvers.parameters import PerQueen
 from ..errors import BadInput
+from .keywords import Keywords, read_keywords
 from .names import objection
 
-KINDS = (bool, int, float, str)
 DEFAULT_BUDGET = {"max_iterations": 1_000_000, "max_evaluations": 1_000_000}
-EMPTY: Any = inspect.Parameter.empty
+FROZEN_DATA = (
+    "it names data that is frozen with the code. To sweep over files, let it name their folder, and choose among them "
+    "with a keyword of type str"
+)
 
 
-@dataclass(frozen=True)
-class Description:
+@dataclass(frozen=True, kw_only=True)
+class Description(Keywords):
+    """What there is to say of any function of the user's."""
+
     name: str
     source: str
-    iteration: str
-    parameters: tuple[Parameter, ...]
-    default_budget: Mapping[str, int | PerQueen]
     version: str = ""
-    literals: Mapping[str, Mapping[Value, Value]] = field(default_factory=dict)
-    """A sweep's choices are text: these are the values that each `Literal` parameter's choices stand for."""
-    hints: Mapping[str, str] = field(default_factory=dict)
-    """By parameter, a sentence to add when a value of it is refused."""
-    unsweepable: Mapping[str, str] = field(default_factory=dict)
-    """The function's keywords that a sweep cannot set, each with the reason."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolverDescription(Description):
+    iteration: str
+    default_budget: Mapping[str, int | PerQueen]
     compiled: bool = False
     deterministic: bool = False
     """Whether its author declared that every seed gives the same run."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProblemDescription(Description):
+    paths: Mapping[str, Path]
+    """By keyword, the data files and folders that it declares."""
 
 
 def is_compiled(solver: object) -> bool:
@@ -43,181 +49,112 @@ def is_compiled(solver: object) -> bool:
     return all(hasattr(solver, name) for name in ("parameters", "prepare", "run"))
 
 
-def _function_of(solver: Any) -> Any:
+def _function_of(subject: Any) -> Any:
     """The function that holds a callable's signature."""
-    while isinstance(solver := inspect.unwrap(solver), partial):
-        solver = solver.func
-    return solver if inspect.isroutine(solver) or not callable(solver) else inspect.unwrap(type(solver).__call__)
+    while isinstance(subject := inspect.unwrap(subject), partial):
+        subject = subject.func
+    return subject if inspect.isroutine(subject) or not callable(subject) else inspect.unwrap(type(subject).__call__)
 
 
-def name_of(solver: Any, alias: str = "") -> str:
-    """A solver's name. A lambda, closure or partial goes by `alias`, the variable that holds it in its module."""
-    if is_compiled(solver):
-        return solver.name
-    if alias and "<" in getattr(solver, "__qualname__", "<"):
+def name_of(subject: Any, alias: str = "") -> str:
+    """A lambda, closure or partial goes by `alias`, the variable that holds it in its module."""
+    if is_compiled(subject):
+        return subject.name
+    if alias and "<" in getattr(subject, "__qualname__", "<"):
         return alias.rpartition(".")[2]
-    while isinstance(solver, partial) and not hasattr(solver, "__name__"):
-        solver = solver.func
-    return getattr(solver, "__name__", type(solver).__name__).strip("<>")
+    while isinstance(subject, partial) and not hasattr(subject, "__name__"):
+        subject = subject.func
+    return getattr(subject, "__name__", type(subject).__name__).strip("<>")
 
 
-def place_of(solver: object) -> str:
-    code = getattr(_function_of(solver), "__code__", None)
+def place_of(subject: object) -> str:
+    code = getattr(_function_of(subject), "__code__", None)
     return f" ({code.co_filename}, line {code.co_firstlineno})" if code else ""
 
 
-def describe(solver: Any, alias: str = "") -> Description:
-    name = name_of(solver, alias)
-    try:
-        description = _describe_compiled(solver) if is_compiled(solver) else _describe_function(solver, name)
-        parameters = [parameter.name for parameter in description.parameters]
-        metrics = getattr(solver, "metrics", ()) if is_compiled(solver) else ()
-        reasons = [objection("parameter", parameter) for parameter in parameters]
-        reasons += [objection("metric", metric, parameters) for metric in metrics]
-        if any(reasons):
-            raise BadInput(next(filter(None, reasons)))
-    except BadInput as error:
-        raise BadInput(f"{name}{place_of(solver)}: {error}") from None
-    return description
+def describe_solver(solver: Any, alias: str = "") -> SolverDescription:
+    with _blaming(solver, alias):
+        if is_compiled(solver):
+            description = describe_compiled(solver)
+            _check_names(description, getattr(solver, "metrics", ()))
+            return description
+        declared = any(getattr(one, "deterministic", False) is True for one in (solver, _function_of(solver)))
+        return SolverDescription(
+            **vars(_describe_function(solver, alias, "solver", first_argument="search")),
+            iteration="a call of search.step()",
+            default_budget=DEFAULT_BUDGET,
+            deterministic=declared,
+        )
 
 
-def _describe_compiled(solver: Any) -> Description:
-    return Description(
-        solver.name,
-        solver.source,
-        solver.iteration,
-        tuple(solver.parameters),
-        dict(solver.default_budget),
-        solver.version,
+def describe_compiled(solver: Any) -> SolverDescription:
+    return SolverDescription(
+        name=solver.name,
+        source=solver.source,
+        version=solver.version,
+        parameters=tuple(solver.parameters),
+        iteration=solver.iteration,
+        default_budget=dict(solver.default_budget),
         compiled=True,
         deterministic=getattr(solver, "deterministic", False),
     )
 
 
-def _describe_function(solver: Any, name: str) -> Description:
-    function = _function_of(solver)
-    if not callable(solver):
-        raise BadInput(f"a solver is a function, and this is of type {type(solver).__name__}")
-    if inspect.isclass(solver):
+def describe_problem(problem: Any, alias: str = "") -> ProblemDescription:
+    with _blaming(problem, alias):
+        description = _describe_function(problem, alias, "problem", first_argument="n")
+    code = getattr(_function_of(problem), "__code__", None)
+    # A notebook's cell is no file, and there a path is relative to the working folder.
+    folder = Path(code.co_filename).parent if code and Path(code.co_filename).is_file() else Path()
+    paths = {
+        name: (folder / Path(argument.default).expanduser()).resolve()
+        for name, argument in inspect.signature(problem).parameters.items()
+        if name in description.unsweepable and _is_path(argument)
+    }
+    unsweepable = {**description.unsweepable, **dict.fromkeys(paths, FROZEN_DATA)}
+    return ProblemDescription(**vars(replace(description, unsweepable=unsweepable)), paths=paths)
+
+
+def _is_path(argument: inspect.Parameter) -> bool:
+    if isinstance(argument.default, str):
+        return argument.annotation in (Path, "Path", "pathlib.Path")
+    return isinstance(argument.default, Path)
+
+
+@contextmanager
+def _blaming(subject: object, alias: str) -> Iterator[None]:
+    """Begin any complaint with the function's name and place."""
+    try:
+        yield
+    except BadInput as error:
+        raise BadInput(f"{name_of(subject, alias)}{place_of(subject)}: {error}") from None
+
+
+def _describe_function(subject: Any, alias: str, role: str, first_argument: str) -> Description:
+    function, name = _function_of(subject), name_of(subject, alias)
+    form = f"def {name}({first_argument}, ...)"
+    if not callable(subject):
+        raise BadInput(f"a {role} is a function, as in {form}, and this is of type {type(subject).__name__}")
+    if inspect.isclass(subject):
         raise BadInput("this is a class; give a function, or an instance that can be called")
     lazy = inspect.isgeneratorfunction, inspect.iscoroutinefunction, inspect.isasyncgenfunction
     if any(check(function) for check in lazy):
-        raise BadInput("a solver is a plain function, with no yield or async")
+        raise BadInput(f"a {role} is a plain function, with no yield or async")
     try:
-        arguments = list(inspect.signature(solver).parameters.values())
+        arguments = list(inspect.signature(subject).parameters.values())
     except ValueError as error:
         raise BadInput(str(error)) from None
     if not arguments or arguments[0].kind in (inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.VAR_KEYWORD):
-        raise BadInput(f"a solver takes the search as its first argument, as in def {name}(search, ...)")
-
-    namespace = vars(typing) | getattr(function, "__globals__", {})
-    parameters, literals, hints, unsweepable = [], {}, {}, {}
-    for argument in arguments[1:]:
-        if argument.kind in (argument.VAR_POSITIONAL, argument.VAR_KEYWORD):
-            continue
-        if found := _parameter(argument, namespace):
-            parameter, literals[argument.name] = found
-            parameters.append(parameter)
-            if parameter.kind is int and argument.annotation in (EMPTY, Any):
-                hints[argument.name] = (
-                    "Its default makes it a whole number; for fractions, annotate it as float: "
-                    f"`{argument.name}: {'float | None' if parameter.optional else 'float'}`."
-                )
-        elif argument.default is EMPTY:
-            raise BadInput(
-                f"the parameter {argument.name!r} needs a default, "
-                "or to be a keyword annotated as int, float, bool, str or a Literal"
-            )
-        else:
-            unsweepable[argument.name] = _why_unsweepable(argument)
+        raise BadInput(f"a {role} takes `{first_argument}` as its first argument, as in {form}")
+    keywords = read_keywords(arguments[1:], getattr(function, "__globals__", {}))
+    _check_names(keywords)
     summary = (getattr(function, "__doc__", None) or "").strip().partition("\n")[0] or "your own function"
-    return Description(
-        name,
-        summary,
-        "a call of search.step()",
-        tuple(parameters),
-        DEFAULT_BUDGET,
-        literals=literals,
-        hints=hints,
-        unsweepable=unsweepable,
-        deterministic=any(getattr(one, "deterministic", False) is True for one in (solver, function)),
-    )
+    return Description(**vars(keywords), name=name, source=summary)
 
 
-def _why_unsweepable(argument: inspect.Parameter) -> str:
-    if argument.kind is argument.POSITIONAL_ONLY:
-        return "it is positional-only, and a sweep sets keywords"
-    kind = type(argument.default) if argument.annotation is EMPTY else argument.annotation
-    shown = kind if isinstance(kind, str) else inspect.formatannotation(kind)
-    return f"its type, {shown}, cannot be swept; only int, float, bool, str and Literal can"
-
-
-def _parameter(argument: inspect.Parameter, namespace: dict[str, Any]) -> tuple[Parameter, dict[Value, Value]] | None:
-    """The parameter, with the values that its choices stand for; None for an argument that a sweep cannot set."""
-    default: Any = argument.default
-    default = default.item() if isinstance(default, np.generic) else default
-    required = default is EMPTY
-    if argument.kind is argument.POSITIONAL_ONLY or not (required or type(default) in (*KINDS, NoneType, PerQueen)):
-        return None
-    annotation = argument.annotation
-    if annotation in (EMPTY, Any):
-        annotation = int if default is None or isinstance(default, PerQueen) else type(default)
-    members, notes = _unpack(annotation, namespace, argument.name)
-    optional = default is None or None in members
-    members = [member for member in members if member is not None]
-    parameter = Parameter(argument.name, str, None if required else default, optional=optional, required=required)
-    literals: dict[Value, Value] = {}
-    if members and all(type(member) in KINDS for member in members):
-        literals = {str(member): member for member in members}
-        fits = default in members
-        shown = None if parameter.default is None else str(default)
-        parameter = replace(parameter, default=shown, choices=tuple(map(str, members)))
-    elif set(members) == {int, float} or (len(set(members)) == 1 and members[0] in KINDS):
-        kind: Any = float if float in members else members[0]
-        fits = _is_of(kind, default)
-        parameter = replace(parameter, kind=kind)
-        if fits and not isinstance(default, PerQueen):
-            parameter = replace(parameter, default=kind(default))
-    else:
-        return None
-    if not (fits or required or default is None):
-        raise BadInput(f"the default of {argument.name!r}, {default!r}, does not fit its annotation")
-    return _annotated(parameter, notes), literals
-
-
-def _is_of(kind: type, value: Any) -> bool:
-    """Whether the value is of that kind, or stands for one, as 1e4 does for an int."""
-    if isinstance(value, PerQueen):
-        return kind in (int, float)
-    if kind is str or not isinstance(value, int | float):
-        return type(value) is kind
-    return kind is float or (value % 1 == 0 and kind(value) == value)
-
-
-def _unpack(annotation: Any, namespace: dict[str, Any], name: str) -> tuple[list[Any], list[Any]]:
-    """The types and literal values that an annotation allows, and the notes that `Annotated` adds."""
-    if isinstance(annotation, str | typing.ForwardRef):
-        text = annotation if isinstance(annotation, str) else annotation.__forward_arg__
-        try:
-            return _unpack(eval(text, namespace), namespace, name)
-        except Exception as error:
-            raise BadInput(f"the annotation of {name!r}, {text}, cannot be read: {error}") from None
-    origin, inner = get_origin(annotation), get_args(annotation)
-    if origin is Annotated:
-        members, notes = _unpack(inner[0], namespace, name)
-        return members, [*notes, *inner[1:]]
-    if origin in (Union, UnionType):
-        options = [_unpack(option, namespace, name) for option in inner]
-        return [m for members, _ in options for m in members], [note for _, notes in options for note in notes]
-    return list(inner) if origin is Literal else [None if annotation is NoneType else annotation], []
-
-
-def _annotated(parameter: Parameter, notes: list[Any]) -> Parameter:
-    """In `Annotated`, a pair is the least and the greatest value, and text is help."""
-    for note in notes:
-        match note:
-            case str():
-                parameter = replace(parameter, help=note)
-            case (int() | float() | None as low, int() | float() | None as high):
-                parameter = replace(parameter, low=low, high=high)
-    return parameter
+def _check_names(keywords: Keywords, metrics: Sequence[str] = ()) -> None:
+    parameters = [parameter.name for parameter in keywords.parameters]
+    reasons = [objection("parameter", parameter) for parameter in parameters]
+    reasons += [objection("metric", metric, parameters) for metric in metrics]
+    if any(reasons):
+        raise BadInput(next(filter(None, reasons)))

@@ -40,7 +40,7 @@ class Escaped(BaseException):
     def __str__(self) -> str:
         return (
             f"{self.file} is imported in a way that cannot be seen in advance, so edits to it would go unnoticed; "
-            "import it at the top of the solver's file"
+            "import it at the top of your file"
         )
 
 
@@ -131,6 +131,25 @@ class Snapshot:
         namespace = ModuleSpec(fullname, None)
         namespace.submodule_search_locations = module.folders
         return namespace
+
+
+def merged(snapshots: Sequence[Snapshot]) -> Snapshot:
+    """One snapshot for code that shares a process. They must not `clash`."""
+    path = list(dict.fromkeys(folder for snapshot in snapshots for folder in snapshot.path))
+    return Snapshot(path, {name: module for snapshot in snapshots for name, module in snapshot.modules.items()})
+
+
+def clash(snapshots: Sequence[Snapshot]) -> str | None:
+    """Why these cannot share a process, where a name stands for only one module; None if they can."""
+    whole = merged(snapshots)
+    for snapshot in snapshots:
+        for name, module in snapshot.modules.items():
+            other = whole.modules[name]
+            if other.text != module.text and other.file == module.file:
+                return f"{module.file} was edited while the sweep was starting; run it again"
+            if other.text != module.text:
+                return f"{module.file} and {other.file} would both be the module {name!r} of one process; rename one"
+    return None
 
 
 def stand_in(name: str, file: str) -> None:

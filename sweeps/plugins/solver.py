@@ -1,63 +1,80 @@
-"""A user's solver as a sweep sees it: loaded once, and run in a worker under supervision."""
+"""A solver that runs in a worker under supervision, because it or its problem is a user's."""
 
-import hashlib
-import os
-import uuid
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import DETERMINISTIC, SEEDED, STOP, Batch, BatchResult, Traits, new_live
-from ...solvers.parameters import Budget, Value
+from ...solvers.contract import DETERMINISTIC, SEEDED, STOP, Batch, BatchResult, Instance, Solver, Traits, new_live
+from ...solvers.parameters import Budget, Parameter, Value
 from ..errors import BadInput
+from ..planning.blocks import QUEENS
 from . import solver_calls
-from .loading import first_load
-from .program import DIGEST, Program, freeze
-from .signature import Description, describe
-from .supervision import Attempt, Supervisor
-from .workers import Worker, borrow, never
+from .loading import load_code, version_of
+from .problem import OwnProblem
+from .program import Program
+from .signature import SolverDescription, describe_compiled, describe_solver
+from .snapshot import clash
+from .supervision import PATIENCE_SECONDS, Attempt, Supervisor
+from .worker import Raised
+from .workers import Worker, ask, borrow, never
 
 SEARCH_VERSION = 1
 """Goes up whenever `Search` changes the results for a seed, and with it the version of every user's solver."""
 SPARE_SEED = 2**40
 """The first seed of runs that are not stored. With a sweep's own seeds they might fill a cache for its runs."""
 WARM_UP = Budget(max_iterations=3, max_evaluations=200, max_seconds=0.25)
-PATIENCE_SECONDS = 3.0
-"""How long past its time a run that is not stored may go without calling `search`, before it is killed."""
 
 _never_warmed: set[Hashable] = set()
-"""Where a warm-up would only cost a worker: the keys of solvers that hang, and the configurations that crash."""
+"""Where a warm-up would only cost a worker: the programs that hang, and the configurations that crash."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class OwnSolver(Description):
-    program: Program = field(repr=False, compare=False)
-    key: str = field(repr=False, compare=False)
-    """Shared by the copies of one `load`, and by the workers that they may use."""
+class SupervisedSolver(SolverDescription):
+    program: Program | None = field(repr=False, compare=False)
+    """None for a built-in solver."""
 
     def __hash__(self) -> int:
         return hash((self.name, self.version))
 
-    def traits(self, n: int, params: Mapping[str, Value], budget: Budget) -> Traits:
+    @property
+    def key(self) -> str:
+        """What a worker knows it by."""
+        return self.program.key if self.program else self.name
+
+    def programs(self, instance: Instance | None) -> list[Program]:
+        """All the user's code that a worker needs to run it on this instance."""
+        problem = own_problem(instance)
+        return [program for program in (problem and problem.program, self.program) if program]
+
+    def parameters_for(self, instance: Instance | None) -> tuple[Parameter, ...]:
+        return self._ask("parameters_for", instance) if self.compiled else self.parameters
+
+    def objection(self, instance: Instance | None, params: Mapping[str, Value]) -> str | None:
+        if reason := clash([program.snapshot for program in self.programs(instance)]):
+            raise BadInput(reason)
+        return self._ask("objection", instance, params=dict(params)) if self.compiled else None
+
+    def traits(self, n: int, params: Mapping[str, Value], budget: Budget, instance: Instance | None = None) -> Traits:
         """What is known without running it. The trial finds the rest."""
+        if self.compiled:
+            return self._ask("traits", instance, n=n, params=dict(params), budget=budget)
         seeding = DETERMINISTIC if self.deterministic else SEEDED
-        return Traits(compiled=self.compiled, most_evaluations=budget.max_evaluations, seeding=seeding)
+        # On queens, a function may search either of two spaces.
+        space = instance.space.kind if instance and instance.problem.name != QUEENS else ""
+        return Traits(most_evaluations=budget.max_evaluations, seeding=seeding, space=space)
 
-    def arguments(self, params: Mapping[str, Value]) -> dict[str, Value]:
-        """The parameters as the solver takes them: each choice of a `Literal` as its value, not as text."""
-        return {name: self.literals.get(name, {}).get(value, value) for name, value in params.items()}
-
-    def prepare(self, n: int, params: Mapping[str, Value]) -> None:
+    def prepare(self, n: int, params: Mapping[str, Value], instance: Instance | None = None) -> None:
         """Have a worker ready. Whatever goes wrong here goes wrong again in `run`, which reports it."""
-        with borrow(self.key, never) as worker:
-            self.prepare_in(worker, n, params)
+        with borrow(self.programs(instance)) as worker:
+            self.prepare_in(worker, n, params, instance)
 
-    def prepare_in(self, worker: Worker, n: int, params: Mapping[str, Value]) -> None:
-        if not worker.load(self.program, never):
-            worker.call(solver_calls.prepare, n, dict(params), give_up=never)
+    def prepare_in(self, worker: Worker, n: int, params: Mapping[str, Value], instance: Instance | None) -> None:
+        if not worker.load(never):
+            worker.call(solver_calls.prepare, self.key, n, dict(params), instance, give_up=never)
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """Run a batch, up to its first failure or hang."""
@@ -72,42 +89,56 @@ class OwnSolver(Description):
             attempt = Attempt(attempt.runs + retry.runs, points + retry.points, retry.failure)
         return attempt.result(batch.n)
 
-    def forgo_warm_up(self) -> None:
-        _never_warmed.add(self.key)
+    def _ask(self, method: str, instance: Instance | None, **arguments: object) -> Any:
+        """What a compiled solver's own method returns."""
+        reply = ask(self.programs(instance), solver_calls.call_method, self.key, method, instance, arguments)
+        if isinstance(reply, Raised):
+            raise BadInput(f"{self.name}: {reply}")
+        return reply
 
     def _attempt(self, batch: Batch, live: NDArray[np.int64], fresh: bool = False) -> Attempt:
         while len(batch.seeds) and not live[STOP]:
-            with borrow(self.key, lambda: bool(live[STOP]), fresh) as worker:
+            with borrow(self.programs(batch.instance), lambda: bool(live[STOP]), fresh) as worker:
                 if self._warm_up(worker, batch, live):
-                    return Supervisor(worker, batch, live).attempt(self.program, solver_calls.run)
+                    return Supervisor(worker, batch, live).attempt(solver_calls.run, self.key)
         return Attempt()
 
     def _warm_up(self, worker: Worker, batch: Batch, live: NDArray[np.int64]) -> bool:
-        """Pay for a function's first calls in a short run that is not stored. False if that was the worker's end."""
-        configuration = self.key, batch.n, *batch.params.items()
-        if self.compiled or configuration in worker.warmed or _never_warmed & {self.key, configuration}:
+        """Pay for the first calls of the user's Python code outside any stored run. False if that ended the worker."""
+        if self.compiled and not own_problem(batch.instance):
             return True
-        short = Batch(batch.n, batch.params, WARM_UP, np.array([SPARE_SEED]))
-        attempt = Supervisor(worker, short, live, PATIENCE_SECONDS).attempt(self.program, solver_calls.rehearse)
+        configuration = self.key, batch.n, batch.instance, *batch.params.items()
+        if configuration in worker.warmed or _never_warmed & {worker.keys, configuration}:
+            return True
+        short = Batch(batch.n, batch.params, WARM_UP, np.array([SPARE_SEED]), instance=batch.instance)
+        attempt = Supervisor(worker, short, live, PATIENCE_SECONDS).attempt(solver_calls.warm_up, self.key)
         worker.warmed.add(configuration)
         survived = worker.alive and worker.loaded
         if attempt.hung:
-            self.forgo_warm_up()
+            forgo_warm_up(worker)
         elif not survived and len(worker.warmed) == 1 and not live[STOP]:  # so no earlier run can be the cause
             _never_warmed.add(configuration)
         return survived
 
 
-def load(reference: object, base: Path) -> OwnSolver:
+def forgo_warm_up(worker: Worker) -> None:
+    """This worker hung, so no other with the same programs is warmed up."""
+    _never_warmed.add(worker.keys)
+
+
+def own_problem(instance: Instance | None) -> OwnProblem | None:
+    return instance.problem if instance and isinstance(instance.problem, OwnProblem) else None
+
+
+def supervised(solver: Solver, instance: Instance | None) -> Solver:
+    """The solver as it must be run on this instance: in a worker, if either of them is a user's."""
+    if isinstance(solver, SupervisedSolver) or not own_problem(instance):
+        return solver
+    return SupervisedSolver(**vars(describe_compiled(solver)), program=None)
+
+
+def load(reference: object, base: Path) -> SupervisedSolver:
     """Freeze the solver named `file.py:function` or `module:function`, relative to `base`, or given as an object."""
-    if DIGEST in os.environ:
-        raise BadInput('importing the solver starts a sweep; put that under if __name__ == "__main__":')
-    # An object is described here, since its annotations may need globals that its code does not take along.
-    known = None if isinstance(reference, str) else describe(reference)
-    program, key = freeze(reference, base), uuid.uuid4().hex
-    if known:
-        first_load(program, key, known.name, None)
-    description = known or first_load(program, key, str(reference), solver_calls.describe_solver)
-    identity = SEARCH_VERSION, program.digest(), description.version, description.literals
-    version = hashlib.sha256(ascii(identity).encode()).hexdigest()[:10]
-    return OwnSolver(**vars(replace(description, version=version)), program=program, key=key)
+    program, description = load_code(reference, base, describe_solver)
+    version = version_of(SEARCH_VERSION, program.digest(), description.version, description.literals)
+    return SupervisedSolver(**vars(replace(description, version=version)), program=program)

@@ -1,4 +1,4 @@
-"""What a worker does with a user's solver, each function being one call of its supervisor's."""
+"""What a worker does with a solver, each function being one call of its supervisor's."""
 
 import sys
 from collections.abc import Mapping
@@ -6,66 +6,98 @@ from functools import cache
 from time import perf_counter
 from typing import Any
 
-from ...solvers.contract import STOP, Batch, BatchResult
+from ... import solvers
+from ...solvers.contract import STOP, Batch, BatchResult, Instance, Problem
+from ..planning.blocks import QUEENS
+from .hosted_problem import UsersProblem, hosted
 from .ledger import BLOATED
 from .observed import ObservedSearch
-from .search import Search, prepare_process, run_once
-from .signature import Description, describe, is_compiled
-from .stopwatch import Stopwatch
+from .problem_calls import call_cost_once
+from .rechecking import recheck, recheck_batch
+from .search import Arena, Search, prepare_process, run_once
+from .signature import is_compiled
 from .worker import Host, muted
 
 MEMORY_CHECK_SECONDS = 0.1
 MOST_GROWTH_BYTES = 500_000_000
 
 
-def describe_solver(host: Host, alias: str) -> Description:
-    return describe(host.subject, alias)
+def call_method(host: Host, key: str, method: str, instance: Instance | None, arguments: Mapping[str, Any]) -> Any:
+    return getattr(_solver(host, key), method)(instance=instance and hosted(host, instance), **arguments)
 
 
-def prepare(host: Host, n: int, params: Mapping[str, Any]) -> None:
-    if is_compiled(host.subject):
-        host.subject.prepare(n, params)
+def prepare(host: Host, key: str, n: int, params: Mapping[str, Any], instance: Instance | None) -> None:
+    solver, instance = _solver(host, key), instance and hosted(host, instance)
+    _own_problem(instance)
+    if is_compiled(solver):
+        solver.prepare(n, params, instance)
 
 
-def run(host: Host, batch: Batch) -> BatchResult | None:
+def run(host: Host, key: str, batch: Batch, stored: bool = True) -> BatchResult | None:
     """A function's runs are in the ledger, not in the reply."""
-    if is_compiled(host.subject):
-        return host.subject.run(batch, host.ledger.live)
-    _runner(host).run(batch, Search, stored=True)
-    return None
+    solver, batch = _solver(host, key), _hosted_batch(host, batch)
+    if not is_compiled(solver):
+        return _runner(host).run(solver, batch, stored)
+    result = solver.run(batch, host.ledger.live)
+    if problem := _own_problem(batch.instance):
+        recheck_batch(problem, result, host.ledger)
+    return result
 
 
-def rehearse(host: Host, batch: Batch) -> BatchResult | None:
+def rehearse(host: Host, key: str, batch: Batch) -> BatchResult | None:
     """Like `run`, for runs that will not be stored: they print nothing, and a function's are observed."""
     with muted():
-        if is_compiled(host.subject):
-            return host.subject.run(batch, host.ledger.live)
-        _runner(host).run(batch, ObservedSearch, stored=False)
-        return None
+        return run(host, key, batch, stored=False)
 
 
-def check_bounds(host: Host, batch: Batch) -> BatchResult:
+def warm_up(host: Host, key: str, batch: Batch) -> None:
+    if not is_compiled(_solver(host, key)):
+        rehearse(host, key, batch)
+    elif batch.instance:
+        call_cost_once(host, batch.instance)
+
+
+def check_bounds(host: Host, key: str, batch: Batch) -> BatchResult:
     """Run a compiled solver with every index checked."""
     with muted():
-        return host.subject.run_checked(batch, host.ledger.live)
+        return _solver(host, key).run_checked(_hosted_batch(host, batch), host.ledger.live)
+
+
+def _solver(host: Host, key: str) -> Any:
+    return host.subjects[key] if key in host.subjects else solvers.get(key)
+
+
+def _hosted_batch(host: Host, batch: Batch) -> Batch:
+    return batch._replace(instance=batch.instance and hosted(host, batch.instance))
+
+
+def _own_problem(instance: Instance | None) -> Problem | None:
+    """The instance, built, if its problem is a user's."""
+    return instance.built if instance and isinstance(instance.problem, UsersProblem) else None
 
 
 class FunctionRunner:
     """Runs a function's seeds one after another, and remembers what must last from batch to batch."""
 
     def __init__(self, host: Host) -> None:
-        self._host, self._stopwatch = host, Stopwatch(host.ledger)
+        self._host = host
         prepare_process()
         self._warned = False
         self._first_memory = 0
         self._next_memory_check = perf_counter() + MEMORY_CHECK_SECONDS
 
-    def run(self, batch: Batch, kind: type[Search], stored: bool) -> None:
+    def run(self, solver: Any, batch: Batch, stored: bool) -> None:
         host, deadline = self._host, perf_counter() + batch.seconds
+        instance = batch.instance or Instance(solvers.get_problem(QUEENS), batch.n, {})
+        arena, problem = Arena(batch, instance, host.ledger), _own_problem(instance)
         for k, seed in enumerate(batch.seeds.tolist()):
             if host.ledger.cells[STOP] or (k and perf_counter() >= deadline):
                 return
-            late = run_once(host.subject, kind(batch, seed, k < batch.traced, host.ledger, self._stopwatch))
+            search = (Search if stored else ObservedSearch)(arena, seed, k < batch.traced)
+            late = run_once(solver, search)
+            if problem and search._best:
+                host.ledger.start_clock()
+                recheck(problem, search._best, search._best_cost)
             if stored and late and not self._warned:
                 self._warned = True
                 note = f"Seed {seed} had ended, and its result stands, when the solver raised this:"

@@ -37,15 +37,15 @@ class Stopwatch:
     """One for each worker. It keeps the current run's start in the ledger, where the supervisor can see it."""
 
     def __init__(self, ledger: Ledger) -> None:
-        self._cells = ledger.cells
-        self._start = self._used_before_compiling = Usage()
+        self._ledger, self._cells = ledger, ledger.cells
+        self._start = self._paused = Usage()
         self._follows_numba = False
 
     def start(self) -> None:
         if "numba" in sys.modules and not self._follows_numba:
             self._follow_numba()
         self._start = _usage()
-        self._cells[STARTED] = perf_counter_ns()
+        self._ledger.start_clock()
 
     def read(self) -> tuple[float, float]:
         """The run's seconds, and its processor seconds: NaN if they would leave out waiting or other processes."""
@@ -78,14 +78,19 @@ class Stopwatch:
 
     def _pause(self) -> None:
         if not self._cells[COMPILING]:
-            self._used_before_compiling = _usage().minus(self._start)
+            self._paused = _usage()
         self._cells[COMPILING] += 1
 
     def _resume(self) -> None:
+        """Move the run's start forward by all that compiling used."""
         if self._cells[COMPILING] == 1 and self._cells[STARTED]:
-            self._start = _usage().minus(self._used_before_compiling)
-            self._cells[STARTED] = self._start.wall
+            compiling = _usage().minus(self._paused)
+            self._start = Usage._make(map(operator.add, self._start, compiling))
+            self._cells[STARTED] += compiling.wall
         self._cells[COMPILING] -= 1
+
+
+stopwatch_of = cache(Stopwatch)
 
 
 def _usage() -> Usage:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from time import perf_counter_ns
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,16 +11,18 @@ from numpy.typing import NDArray
 from ...solvers.contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, TIMEOUT, Batch, BatchResult, Failure
 from ..errors import SweepError
 from .ledger import BLOATED, COMPILING, STRANDED, UNWRITABLE, EndedRun, Point, as_result
-from .program import Program
 from .worker import Host, Raised
-from .workers import Worker, no_room
+from .workers import Worker, never, no_room
 
 GRACE_SECONDS = 0.2
 """How long a worker has to end a run by itself, once it is stopped or out of time, before it is killed."""
 STRANDED_SECONDS = 1.0
 """How long the main thread has to return, once another thread has ended the run."""
+PATIENCE_SECONDS = 3.0
+"""How long past its time a run that is not stored, or a cost outside any run, may take before it is killed."""
 
-BatchCall = Callable[[Host, Batch], BatchResult | None]
+BatchCall = Callable[[Host, str, Batch], BatchResult | None]
+"""Takes the solver's key."""
 
 
 @dataclass
@@ -48,12 +51,12 @@ class Supervisor:
         self._stopped_at = 0
         self._hung = False
 
-    def attempt(self, program: Program, call: BatchCall) -> Attempt:
+    def attempt(self, call: BatchCall, solver: str) -> Attempt:
         worker = self._worker
         worker.ledger.clear()
-        reply = worker.load(program, lambda: bool(self._live[STOP]))
+        reply = worker.load(lambda: bool(self._live[STOP]))
         if reply is None:
-            reply = worker.call(call, self._batch, give_up=self._give_up)
+            reply = worker.call(call, solver, self._batch, give_up=self._give_up)
         self._relay()
         if isinstance(reply, BatchResult):
             return Attempt(failure=reply.failure, reply=reply)
@@ -82,19 +85,39 @@ class Supervisor:
         if cells[UNWRITABLE]:
             raise no_room()
         if raised and raised.disk_full:
-            raise SweepError(f"a disk that the solver writes to is full ({raised.error}); make room, and run again")
+            raise SweepError(f"a disk that your code writes to is full ({raised.error}); make room, and run again")
         runs, points = ledger.read()
         seed = cells[SEED] if cells[STARTED] else int(self._batch.seeds[0])
         seconds = _since(cells[STARTED])
         if raised is None or (died and seed in runs):
             return Attempt(list(runs.values()), points)
         if died and self._hung:
-            return Attempt([*runs.values(), ledger.run(TIMEOUT, seconds, np.nan, {}, None)], points, hung=True)
+            return Attempt([*runs.values(), self._hung_run(seconds)], points, hung=True)
         runs.pop(seed, None)
         if self._live[STOP]:  # whatever stopped the sweep may have hit the worker too
             return Attempt(list(runs.values()), points)
         failure = Failure(seed, raised.error, raised.traceback, cells[ITERATIONS], cells[EVALUATIONS], seconds)
         return Attempt(list(runs.values()), points, failure, raised.exhausted)
+
+    def _hung_run(self, seconds: float) -> EndedRun:
+        """With no target a best cost is stored only with its candidate, which a killed compiled solver cannot give."""
+        ledger, instance = self._worker.ledger, self._batch.instance
+        run = ledger.run(TIMEOUT, seconds, np.nan, {}, None)
+        if instance and instance.target is None:
+            cost, candidate = ledger.read_best(run.seed)
+            return run._replace(best_cost=cost, candidate=candidate, kept=candidate is not None)
+        return run
+
+
+def call_patiently(worker: Worker, function: Callable[..., Any], *arguments: object) -> Any:
+    """`Worker.call`, for a function that times each call of a user's cost. One that hangs has the worker killed."""
+    cells = worker.ledger.cells
+
+    def hung() -> bool:
+        return not cells[COMPILING] and _since(cells[STARTED]) > PATIENCE_SECONDS
+
+    worker.ledger.clear()
+    return worker.load(never) or worker.call(function, *arguments, give_up=hung)
 
 
 def _since(moment: int) -> float:

@@ -1,14 +1,19 @@
-"""A short trial of a user's solver before its sweep, to find the mistakes that would give wrong rows or verdicts."""
+"""A short trial of a user's code before its sweep, to find the mistakes that would give wrong rows or verdicts."""
 
 import random
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
-from ...solvers.contract import FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED, Traits
+from ...solvers.contract import FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED, Instance, Traits
 from ..planning.plan import Configuration, Plan
 from . import workers
 from .examination import Finding, examine
-from .solver import OwnSolver
+from .probes import Subject
+from .problem import OwnProblem
+from .problem_trial import try_problem
+from .solver import SupervisedSolver, own_problem
 
 MOST_COVERING = 40
 """How many configurations share the trial's time equally. Others are tried only if time is left."""
@@ -27,22 +32,49 @@ WARNINGS = {
 
 def try_out(plan: Plan, known: Mapping[str, Configuration], note: Callable[[str], None]) -> Plan:
     """The plan, with what the trial found in its configurations' traits. `known` are those in the folder, by id."""
-    findings: dict[Configuration, Finding] = {}
-    for solver in plan.solvers.values():
-        if isinstance(solver, OwnSolver):
-            own = [c for c in plan.requests if c.solver == solver.name]
-            earlier = {c: known[c.id].traits for c in own if c.id in known and _was_tried(known[c.id].traits)}
-            findings |= {c: Finding(traits.counts, traits.seeding) for c, traits in earlier.items()}
-            # Every solver solves n = 1 at once and alike, so that size shows nothing.
-            if new := [c for c in own if c not in earlier and c.n > 1]:
-                findings |= _try_solver(solver, new, note)
-    if not findings:
-        return plan
-    requests = {
-        replace(c, traits=replace(c.traits, **findings[c]._asdict())) if c in findings else c: seeds
-        for c, seeds in plan.requests.items()
-    }
+    try:
+        _try_problems(plan, [c for c in plan.requests if c.id not in known])
+        findings = _try_solvers(plan, known, note)
+    except BaseException:
+        workers.close()
+        raise
+    requests = {_with_traits(c, findings.get(c), plan.instance(c)): seeds for c, seeds in plan.requests.items()}
     return replace(plan, requests=requests)
+
+
+def _with_traits(c: Configuration, finding: Finding | None, instance: Instance | None) -> Configuration:
+    changes: dict[str, Any] = finding._asdict() if finding else {}
+    if instance and (problem := own_problem(instance)) and not problem.outline(c.n, instance.params).compiled:
+        changes["compiled"] = False  # any solver's time then goes mostly into the same Python code
+    return replace(c, traits=replace(c.traits, **changes)) if changes else c
+
+
+def _try_problems(plan: Plan, configurations: list[Configuration]) -> None:
+    instances: dict[OwnProblem, list[Instance]] = defaultdict(list)
+    for instance in dict.fromkeys(map(plan.instance, configurations)):
+        if instance and (problem := own_problem(instance)):
+            instances[problem].append(instance)
+    for problem, its_instances in instances.items():
+        try_problem(problem, its_instances)
+
+
+def _try_solvers(
+    plan: Plan, known: Mapping[str, Configuration], note: Callable[[str], None]
+) -> dict[Configuration, Finding]:
+    findings: dict[Configuration, Finding] = {}
+    # Configurations are tried together if they can share a worker, which has one user's problem at most.
+    untried: dict[tuple[SupervisedSolver, OwnProblem | None], dict[Configuration, Instance | None]] = defaultdict(dict)
+    for c in plan.requests:
+        solver = plan.solvers[c.solver]
+        if not isinstance(solver, SupervisedSolver):
+            continue
+        if c.id in known and _was_tried(traits := known[c.id].traits):
+            findings[c] = Finding(traits.counts, traits.seeding)
+        elif c.n > 1:  # every solver solves n = 1 at once and alike, so that size shows nothing
+            untried[solver, own_problem(plan.instance(c))][c] = plan.instance(c)
+    for (solver, _), instances in untried.items():
+        findings |= _try_solver(Subject(solver, instances), note)
+    return findings
 
 
 def _was_tried(traits: Traits) -> bool:
@@ -53,14 +85,9 @@ def _was_tried(traits: Traits) -> bool:
     return (traits.counts, traits.compiled, traits.seeding) != (OWN_COUNT, False, SEEDED)
 
 
-def _try_solver(
-    solver: OwnSolver, configurations: list[Configuration], note: Callable[[str], None]
-) -> dict[Configuration, Finding]:
-    try:
-        tried = examine(solver, *_in_order_of_trial(configurations))
-    except BaseException:
-        workers.close()
-        raise
+def _try_solver(subject: Subject, note: Callable[[str], None]) -> dict[Configuration, Finding]:
+    solver, configurations = subject.solver, list(subject.instances)
+    tried = examine(subject, *_in_order_of_trial(configurations))
     for fault, warning in WARNINGS.items():
         if faulty := [c for c, finding in tried.items() if fault in finding]:
             note(f"{solver.name if len(faulty) == len(tried) else faulty[0]} {warning}")
@@ -68,12 +95,12 @@ def _try_solver(
 
 
 def _in_order_of_trial(configurations: list[Configuration]) -> tuple[list[Configuration], list[Configuration]]:
-    """Some that between them have each size and each parameter value, the smallest size first; and the rest."""
+    """Some that between them have each size, problem and parameter value, the smallest size first; and the rest."""
     shuffled = random.Random(0).sample(configurations, len(configurations))
     seen: set[tuple[str, object]] = set()
     covering = []
     for c in (configurations[0], configurations[-1], *shuffled):
-        values = {("n", c.n), *c.values.items()}
+        values = {("n", c.n), ("problem", c.problem), *c.values.items()}
         if not values <= seen and len(covering) < MOST_COVERING:
             seen |= values
             covering.append(c)
@@ -81,10 +108,11 @@ def _in_order_of_trial(configurations: list[Configuration]) -> tuple[list[Config
 
 
 def _most_like(configuration: Configuration, tried: Sequence[Configuration]) -> Configuration:
-    """The one that differs in the fewest choices, then in the fewest values, then least in size."""
+    """The one that differs least: in problem, then in the number of choices, then of values, then in size."""
 
-    def distance(other: Configuration) -> tuple[int, int, int]:
+    def distance(other: Configuration) -> tuple[int, ...]:
         differing = [value for name, value in configuration.values.items() if other.values[name] != value]
-        return sum(isinstance(value, str | bool) for value in differing), len(differing), abs(other.n - configuration.n)
+        choices = sum(isinstance(value, str | bool) for value in differing)
+        return other.problem != configuration.problem, choices, len(differing), abs(other.n - configuration.n)
 
     return min(tried, key=distance)

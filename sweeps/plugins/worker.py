@@ -6,19 +6,21 @@ import io
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import BadInput
 from ..processes import connect_to_parent
+from .data_files import ReadWatcher
 from .generators import seed_global_generators
 from .ledger import Ledger
-from .program import Program
+from .program import Program, install
 from .snapshot import Escaped
 
 HERE = str(Path(__file__).parent)
+FOLDER = "files"
 LONGEST_ERROR = 500
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 USED_UP = (errno.ENOMEM, errno.EMFILE, errno.EAGAIN)
@@ -36,22 +38,39 @@ class Raised(NamedTuple):
     exhausted: bool = False
     """Whether the worker died, or ran out of memory, files or threads, which earlier runs may have caused."""
     disk_full: bool = False
+    refusal: bool = False
+    """Whether it was our own code that refused to go on, with a message for the user."""
+
+    def __str__(self) -> str:
+        return f"{self.error} ({self.place})" if self.place else self.error
 
 
 class Host:
     """What a worker holds. A call names a function, which is given this and the call's arguments."""
 
-    def __init__(self, ledger: Ledger) -> None:
-        self.ledger = ledger
-        self.program: Program | None = None
-        self.subject: Any = None
-        """The user's function or object."""
+    def __init__(self, prefix: str) -> None:
+        """The files that it shares with its supervisor have paths that begin with `prefix`."""
+        self.ledger = Ledger(prefix)
+        self.folder = Path(prefix + FOLDER)
+        """For files of its own. It is not made in advance, and is removed when the worker ends."""
+        self.subjects: dict[str, Any] = {}
+        """The user's functions and objects, by their programs' keys."""
+        self._files: set[str] = set()
+        self._watcher: ReadWatcher | None = None
 
-    def load(self, program: Program) -> None:
-        self.program = program
-        seed_global_generators(0, 0)
-        with forks_end_here():
-            self.subject = program.rebuild()
+    def load(self, programs: Sequence[Program]) -> None:
+        self._files = {file for program in programs for file in program.files()}
+        if all(program.watches_reads for program in programs):
+            self._watcher = ReadWatcher()
+        install(programs)
+        for program in programs:
+            seed_global_generators(0, 0)
+            with forks_end_here():
+                self.subjects[program.key] = program.subject()
+
+    def data_read(self) -> list[Path]:
+        """The user's data files that were read since the last call, if this worker watches for them."""
+        return self._watcher.take() if self._watcher else []
 
     def explain(self, error: BaseException) -> Raised:
         report = traceback.TracebackException.from_exception(error)
@@ -60,8 +79,8 @@ class Host:
             line, place = f"{type(error).__name__}: {error.msg}", f"{error.filename}, line {error.lineno}"
         else:
             line = str(error) if isinstance(error, BadInput) else f"{type(error).__name__}: {error}".removesuffix(": ")
-            files = self.program.files() if self.program else ()
-            places = [f"{frame.filename}, line {frame.lineno}" for frame in report.stack if frame.filename in files]
+            frames = [frame for frame in report.stack if frame.filename in self._files]
+            places = [f"{frame.filename}, line {frame.lineno}" for frame in frames]
             place = places[-1] if places else ""
         code = error.errno if isinstance(error, OSError) else None
         return Raised(
@@ -71,6 +90,7 @@ class Host:
             escaped=(error.name, error.file) if isinstance(error, Escaped) else None,
             exhausted=isinstance(error, MemoryError) or code in USED_UP or "can't start new thread" in line,
             disk_full=code in DISK_FULL,
+            refusal=isinstance(error, BadInput),
         )
 
 
@@ -137,7 +157,7 @@ def main() -> None:
     parent = connect_to_parent()
     output = io.BufferedWriter(_ForgivingOutput(2, "w", closefd=False))
     sys.stdout = sys.stderr = io.TextIOWrapper(output, sys.stderr.encoding, "backslashreplace", line_buffering=True)
-    host = Host(Ledger(sys.argv.pop()))
+    host = Host(sys.argv.pop())
     faulthandler.enable(host.ledger.crash_report, all_threads=False)
     reply = None
     while True:

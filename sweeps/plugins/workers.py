@@ -7,7 +7,7 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from subprocess import TimeoutExpired
 from typing import Any
@@ -16,7 +16,7 @@ from ..errors import SweepError
 from ..processes import Helper
 from .ledger import FILES, Ledger
 from .program import Program
-from .worker import DISK_FULL, HERE, Host, Raised
+from .worker import DISK_FULL, FOLDER, HERE, Host, Raised
 
 POLL_SECONDS = 0.02
 EXIT_SECONDS = 0.3
@@ -36,9 +36,10 @@ def no_room() -> SweepError:
 
 
 class Worker:
-    """The supervisor's end of a worker process."""
+    """The supervisor's end of a worker process, which serves one set of programs: a solver's, a problem's, or both."""
 
-    def __init__(self, give_up: GiveUp) -> None:
+    def __init__(self, programs: Sequence[Program], give_up: GiveUp) -> None:
+        self.programs, self.keys = programs, _keys(programs)
         self.loaded = False
         self.idle_since = 0.0
         self.warmed: set[Hashable] = set()
@@ -49,7 +50,9 @@ class Worker:
         prefix = os.path.join(tempfile.gettempdir(), f"queensweep-{uuid.uuid4().hex}-")
         try:
             self.ledger = Ledger(prefix)
-            self._helper = Helper(str(__package__), prefix, environment=environment, guarded=True)
+            self._helper = Helper(
+                str(__package__), prefix, environment=environment, guarded=True, folder=prefix + FOLDER
+            )
             self._greeting = self._exchange(None, give_up)
         finally:
             for name in FILES:  # once both processes have the files open they need no names
@@ -60,9 +63,9 @@ class Worker:
     def alive(self) -> bool:
         return self._helper.alive
 
-    def load(self, program: Program, give_up: GiveUp) -> Raised | None:
+    def load(self, give_up: GiveUp) -> Raised | None:
         """Have the worker import the user's code, unless it has."""
-        raised = None if self.loaded else self._greeting or self.call(Host.load, program, give_up=give_up)
+        raised = None if self.loaded else self._greeting or self.call(Host.load, self.programs, give_up=give_up)
         self.loaded = raised is None
         return raised
 
@@ -103,7 +106,7 @@ class Worker:
     def _last_words(self) -> Raised:
         code = self._helper.process.returncode
         how = f"died of signal {-code} ({signal.strsignal(-code)})" if code < 0 else f"exited with status {code}"
-        error = f"The solver's process {how}"
+        error = f"The worker process {how}"
         self.ledger.crash_report.seek(0)
         lines = self.ledger.crash_report.readall().decode(errors="replace").splitlines(keepends=True)
         report = "".join(line for line in lines if HERE not in line and "<frozen " not in line)
@@ -114,41 +117,52 @@ class Worker:
         self.ledger.close()
 
 
-_idle: dict[Worker, str] = {}
+def _keys(programs: Sequence[Program]) -> tuple[str, ...]:
+    return tuple(program.key for program in programs)
+
+
+_idle: list[Worker] = []
 _lock = threading.Lock()
 
 
 @contextmanager
-def borrow(key: str, give_up: GiveUp, fresh: bool = False) -> Iterator[Worker]:
-    """An idle worker that was kept under this key, or a new one if there is none or it must be `fresh`."""
+def borrow(programs: Sequence[Program], give_up: GiveUp = never, fresh: bool = False) -> Iterator[Worker]:
+    """An idle worker that has these programs, or a new one if there is none or it must be `fresh`."""
+    keys = _keys(programs)
     # A Ray process outlives the sweep, and nobody there calls `close`.
     _close_idle(lambda worker: not worker.alive or time.monotonic() - worker.idle_since > IDLE_SECONDS)
     with _lock:
-        worker = None if fresh else next((worker for worker in reversed(_idle) if _idle[worker] == key), None)
+        worker = None if fresh else next((worker for worker in reversed(_idle) if worker.keys == keys), None)
         if worker:
-            del _idle[worker]
+            _idle.remove(worker)
     try:
-        worker = worker or Worker(give_up)
+        worker = worker or Worker(programs, give_up)
     except OSError as error:
         if error.errno in DISK_FULL:
             raise no_room() from None
-        raise SweepError(f"cannot start a process for the solver: {error}") from None
+        raise SweepError(f"cannot start a worker process: {error}") from None
     try:
         yield worker
     finally:
         if worker.loaded and worker.alive:
             worker.idle_since = time.monotonic()
             with _lock:
-                _idle[worker] = key
+                _idle.append(worker)
         else:
             worker.close()
+
+
+def ask(programs: Sequence[Program], function: Callable[..., Any], *arguments: object, give_up: GiveUp = never) -> Any:
+    """`Worker.call`, in any worker that has these programs."""
+    with borrow(programs) as worker:
+        return worker.load(give_up) or worker.call(function, *arguments, give_up=give_up)
 
 
 def _close_idle(chosen: Callable[[Worker], bool]) -> None:
     with _lock:
         ending = list(filter(chosen, _idle))
         for worker in ending:
-            del _idle[worker]
+            _idle.remove(worker)
     for worker in ending:
         worker.close()
 

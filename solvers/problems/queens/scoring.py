@@ -1,14 +1,15 @@
 """Checking and costing a board in plain Python, for users' solvers and any other caller outside a kernel."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
-from numbers import Real
 from operator import getitem
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from ..candidates import as_list, whole_values
 
 # Up to this size, NumPy's overhead per call outweighs its speed per queen.
 LARGEST_PACKED = 64
@@ -52,7 +53,7 @@ def _packed_judge(n: int) -> Judge:
 
     def judge(board: Any) -> tuple[int, Columns]:
         if type(board) is not list:
-            board = board.tolist() if type(board) is np.ndarray and board.ndim else _as_list(board)
+            board = board.tolist() if type(board) is np.ndarray and board.ndim else as_list(board)
         try:
             if len(board) != n:
                 raise ValueError
@@ -65,7 +66,7 @@ def _packed_judge(n: int) -> Judge:
             for queens in counts.translate(None, b"\0\1"):  # only the lines with several queens
                 attacks += pairs[queens]
             return attacks, columns
-        return judge(_whole_columns(board, n))
+        return judge(whole_values(board, n, n))
 
     return judge
 
@@ -75,7 +76,7 @@ def _array_judge(n: int) -> Judge:
 
     def judge(board: Any) -> tuple[int, Columns]:
         whole = type(board) is np.ndarray and board.dtype.kind in "iu" and board.ndim == 1
-        cells = board.astype(np.int64, copy=False).tobytes() if whole else _as_list(board)
+        cells = board.astype(np.int64, copy=False).tobytes() if whole else as_list(board)
         try:
             columns = array("q", cells)
             # Read as unsigned, a negative column is a huge one.
@@ -86,29 +87,6 @@ def _array_judge(n: int) -> Judge:
         else:
             counts = np.bincount((firsts + np.frombuffer(columns, np.int64)).ravel())
             return (int(counts.dot(counts)) - 3 * n) // 2, columns
-        return judge(_whole_columns(_as_list(board), n))
+        return judge(whole_values(as_list(board), n, n))
 
     return judge
-
-
-def _as_list(board: Any) -> list[Any]:
-    if isinstance(board, list):
-        return board
-    ordered = board.tolist() if hasattr(board, "tolist") else board
-    if not isinstance(ordered, Sequence):
-        raise TypeError(f"a board is a list, tuple or array of columns, not of type {type(board).__name__}")
-    return list(ordered)
-
-
-def _whole_columns(board: list[Any], n: int) -> list[int]:
-    """The slow path: turns whole-valued floats into integers, and names the fault in any other board."""
-    if len(board) != n:
-        raise ValueError(f"the board has length {len(board)}, but n is {n}: give one column for each row")
-    for row, column in enumerate(board):
-        if not isinstance(column, float | int | Real):
-            raise TypeError(f"board[{row}] is {column!r:.40}, of type {type(column).__name__}: a column is an integer")
-        if column < 0 or not column < n:
-            raise ValueError(f"board[{row}] is {column}, out of range: columns run from 0 to {n - 1}")
-        if column % 1:
-            raise ValueError(f"board[{row}] is {column}, which is not a whole number")
-    return [int(column) for column in board]

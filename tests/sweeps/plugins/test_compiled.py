@@ -21,7 +21,7 @@ from queensweep.solvers.contract import EVALUATIONS, SEED, STARTED
 
 class Wayward:
     name, version, source, iteration, parameters, default_budget = "wayward", "1", "", "", (), {{}}
-    def prepare(self, n, params): pass
+    def prepare(self, n, params, instance): pass
     def run(self, batch, live):
         live[SEED], live[STARTED], live[EVALUATIONS] = batch.seeds[1], time.perf_counter_ns(), 7
         {}

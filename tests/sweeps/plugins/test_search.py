@@ -31,8 +31,9 @@ def no_idle_workers():
 
 def outcome(batch):
     assert batch.failure is None, batch.failure.traceback
-    counts = batch.iterations, batch.evaluations, batch.restarts, batch.best_cost
-    return STATUSES[batch.status[0]], *(int(count[0]) for count in counts)
+    counts = batch.iterations, batch.evaluations, batch.restarts
+    best_cost = None if np.isnan(batch.best_cost[0]) else batch.best_cost[0]
+    return STATUSES[batch.status[0]], *(count[0] for count in counts), best_cost
 
 
 LOOP = "s.cost(BAD)\nwhile s.step(): s.cost(BAD); s.cost(BAD)"
@@ -45,18 +46,18 @@ SWALLOWING = "for _ in range(5):\n  try: s.cost({})\n  except {}: pass\n"
         ("s.cost(SOLUTION); 1 / 0", {}, ("solved", 0, 1, 0, 0)),
         ("s.cost(ONE_PAIR); s.cost(BAD)", {}, ("stuck", 0, 2, 0, 1)),
         ("import copy; copy.deepcopy(s.cost)(BAD); s.cost(BAD)", {}, ("stuck", 0, 2, 0, 28)),
-        ("pass", {}, ("stuck", 0, 0, 0, -1)),
+        ("pass", {}, ("stuck", 0, 0, 0, None)),
         (LOOP, {"max_iterations": 3}, ("capped", 3, 7, 0, 28)),
         (LOOP, {"max_iterations": 0}, ("capped", 0, 1, 0, 28)),
         (LOOP, {"max_evaluations": 4}, ("capped", 2, 4, 0, 28)),
         ("while True: s.cost(BAD)", {"max_evaluations": 9}, ("capped", 0, 9, 0, 28)),
-        ("while True: s.step()", {"max_iterations": 9}, ("capped", 9, 0, 0, -1)),
-        ("while True: s.count(4)", {"max_evaluations": 9}, ("capped", 0, 12, 0, -1)),
+        ("while True: s.step()", {"max_iterations": 9}, ("capped", 9, 0, 0, None)),
+        ("while True: s.count(4)", {"max_evaluations": 9}, ("capped", 0, 12, 0, None)),
         ("s.cost(SOLUTION)", {"max_evaluations": 1}, ("solved", 0, 1, 0, 0)),
         ("s.step(); s.count(64); s.cost(SOLUTION)", {"max_evaluations": 9}, ("solved", 1, 65, 0, 0)),
-        ("s.step()", {"max_iterations": 1}, ("capped", 1, 0, 0, -1)),
-        ("s.step(); s.step(); s.cost(SOLUTION)", {"max_iterations": 1}, ("capped", 1, 0, 0, -1)),
-        ("while True: s.step(); s.restart()", {"max_iterations": 3}, ("capped", 3, 0, 2, -1)),
+        ("s.step()", {"max_iterations": 1}, ("capped", 1, 0, 0, None)),
+        ("s.step(); s.step(); s.cost(SOLUTION)", {"max_iterations": 1}, ("capped", 1, 0, 0, None)),
+        ("while True: s.step(); s.restart()", {"max_iterations": 3}, ("capped", 3, 0, 2, None)),
         (SWALLOWING.format("SOLUTION", "Exception") + "1 / 0", {}, ("solved", 0, 1, 0, 0)),
         (
             SWALLOWING.format("BAD", "BaseException") + "s.cost(SOLUTION)",
@@ -82,7 +83,8 @@ def test_a_run_that_keeps_calling_times_out_without_ending_its_batch(solver, run
 def test_traces_hold_the_start_each_improvement_and_the_end(solver, run):
     code = "s.cost(BAD); s.step(); s.cost(BAD); s.step(); s.cost(ONE_PAIR); s.step(); s.cost(ONE_PAIR)"
     batch = run(solver, seeds=[5, 6], traced=1, code=code)
-    assert batch.traces.tolist() == [[5, 0, 1, 28], [5, 2, 3, 1], [5, 3, 4, 1]]
+    assert batch.traces.tolist() == [[5, 0, 1], [5, 2, 3], [5, 3, 4]]
+    assert batch.trace_costs.tolist() == [28, 1, 1]
 
 
 def test_a_long_trace_is_thinned(solver, run):
@@ -204,7 +206,10 @@ def test_the_examples_solve_reproducibly(run, reference):
     prefix = run(solver, [longest], traced=1, max_iterations=k)
     before = trace[trace[:, 1] <= k]
     assert prefix.traces[: len(before)].tolist() == before.tolist()
-    assert (prefix.iterations[0], prefix.best_cost[0]) == (k, before[-1, 3])
+    assert (prefix.iterations[0], prefix.best_cost[0]) == (
+        k,
+        first.trace_costs[first.traces[:, 0] == longest][len(before) - 1],
+    )
 
 
 def test_results_are_pinned(run):

@@ -7,7 +7,7 @@ import pytest
 from queensweep.solvers.parameters import Parameter, PerQueen
 from queensweep.sweeps.errors import BadInput
 from queensweep.sweeps.plugins.names import TAKEN
-from queensweep.sweeps.plugins.signature import describe
+from queensweep.sweeps.plugins.signature import describe_solver
 from queensweep.sweeps.store.schema import RUNS
 
 FIVE_N = PerQueen(5)
@@ -38,7 +38,7 @@ def test_parameters_come_from_the_signature():
 
         Second."""
 
-    description = describe(solve)
+    description = describe_solver(solve)
     assert (description.name, description.source) == ("solve", "First line.")
     assert description.parameters == (
         Parameter("needed", float, None, required=True),
@@ -58,7 +58,7 @@ def test_parameters_come_from_the_signature():
 
 
 def test_a_refused_value_or_keyword_can_be_explained():
-    description = describe(lambda search, heat=100, rate=0.5, sizes=(1, 2): None)
+    description = describe_solver(lambda search, heat=100, rate=0.5, sizes=(1, 2): None)
     assert list(description.hints) == ["heat"]
     assert "annotate it as float" in description.hints["heat"]
     assert "its type, tuple, cannot be swept" in description.unsweepable["sizes"]
@@ -101,15 +101,15 @@ def decorated(*arguments, **keywords): ...
     ],
 )
 def test_any_callable_has_a_name_and_parameters(solver, alias, name, default):
-    description = describe(solver, alias)
+    description = describe_solver(solver, alias)
     assert (description.name, description.parameters) == (name, (Parameter("patience", int, default),))
 
 
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        ("def solve(): pass", "takes the search as its first argument"),
-        ("def solve(*, search): pass", "takes the search as its first argument"),
+        ("def solve(): pass", "takes `search` as its first argument"),
+        ("def solve(*, search): pass", "takes `search` as its first argument"),
         ("def solve(search, k): pass", "'k' needs a default"),
         ("def solve(search, k: list): pass", "'k' needs a default"),
         ("def solve(search, k: int = 0.5): pass", "0.5, does not fit"),
@@ -123,13 +123,13 @@ def test_any_callable_has_a_name_and_parameters(solver, alias, name, default):
 def test_an_unusable_signature_is_refused_with_its_place(source, message):
     exec(compile("\n" + source, "mine.py", "exec"), namespace := {})
     with pytest.raises(BadInput, match=rf"^solve \(mine.py, line 2\): .*{message}"):
-        describe(namespace["solve"])
+        describe_solver(namespace["solve"])
 
 
 @pytest.mark.parametrize(("solver", "message"), [(Climber, "this is a class"), (3, "of type int")])
 def test_what_is_no_function_is_refused(solver, message):
     with pytest.raises(BadInput, match=message):
-        describe(solver)
+        describe_solver(solver)
 
 
 def test_every_stored_column_is_taken():

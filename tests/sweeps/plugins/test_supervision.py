@@ -215,6 +215,6 @@ def test_a_full_disk_stops_the_sweep_and_blames_no_seed(load, run, code):
 
 
 def test_a_slow_import_is_explained_once(load, monkeypatch, capfd):
-    monkeypatch.setattr(loading, "SLOW_IMPORT_SECONDS", 0)
+    monkeypatch.setattr(loading, "SLOW_SECONDS", 0)
     load("import time\ntime.sleep(0.2)\ndef solve(search): pass")
     assert capfd.readouterr().err.count("is still being imported") == 1
