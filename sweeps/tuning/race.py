@@ -1,0 +1,258 @@
+"""The search for one solver's best setting. It asks for runs round by round, and decides from their results alone.
+
+A race opens with settings spread evenly over the space. In each later round, the settings that may still be the best
+are brought up to the same total effort, and new ones are drawn near the best. Then each parameter is probed by itself,
+and the last rounds halve the field.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ..planning.space import Setting, Space
+from .proposals import Point, Proposals
+from .scores import Scores, Tally, TrialRuns, overall_scores
+
+# Shares of the whole effort.
+OPENING = 0.10
+EXPLORING_ENDS = 0.62
+PROBING = 0.08
+ROUND = 0.04
+LEAST_ENTRY, MOST_ENTRY = 0.001, 0.01
+"""What a new setting is given to show itself."""
+MOST_WHILE_EXPLORING = 0.035
+"""What one setting may have had by the end of exploring."""
+AIM = 0.99
+"""A round's effort is known only afterwards, so the race aims a little short."""
+
+OPENING_PER_AXIS, MOST_OPENING = 12, 64
+MOST_NEWCOMERS = 12
+MOST_SURVIVORS = 14
+PARENTS = 6
+FINALISTS = (12, 8, 6, 4, 3, 2, 2)
+"""How many settings are in each of the last rounds."""
+MOST_EXPLORING_ROUNDS = 16
+ENTRY_SUCCESSES = 2.5
+"""A new setting is given the effort in which the leader would solve this many runs."""
+DOUBT = 1.5
+"""A setting survives while it is within this many standard errors of the leader."""
+GROWTH = 3
+"""A round adds at most this many times the runs that a setting has had, as its next runs may be far longer."""
+MOST_RUNS = 20_000
+"""Of one setting on one instance. More would tell nothing that matters."""
+DRAWS_PER_NEWCOMER = 10
+
+
+@dataclass(eq=False)
+class Entrant:
+    setting: Setting
+    point: Point
+    budgets: Sequence[float]
+    """On each instance, the most evaluations that a run can take; infinite if nothing bounds that."""
+    tallies: list[Tally]
+    failed: bool = False
+
+    @property
+    def effort(self) -> float:
+        return sum(tally.effort for tally in self.tallies)
+
+    @property
+    def least_allowance(self) -> float:
+        """Room for a run of twice its usual length. With less, an ordinary run would be cut and count against it."""
+        usual = [tally.effort / tally.runs for tally in self.tallies]
+        return sum(min(2 * run, budget) for run, budget in zip(usual, self.budgets, strict=True))
+
+
+class Trial(NamedTuple):
+    """Some runs of one setting on one instance."""
+
+    entrant: Entrant
+    instance: int
+    runs: range
+    """Their numbers. A setting's runs on an instance are numbered from 0, through all rounds."""
+    cut: int | None
+    """The evaluations at which a run is cut short; None if its own budget comes first."""
+
+
+Rounds = Generator[list[Trial], Sequence[TrialRuns | None], None]
+"""Yields each round's trials, and is sent the runs of each: None if some of them failed."""
+
+
+class Race:
+    """`budgets_of` gives a setting's `Entrant.budgets`, or None if it is invalid. A `favourite` is sure of a place."""
+
+    def __init__(
+        self,
+        space: Space,
+        budgets_of: Callable[[Setting], Sequence[float] | None],
+        has_target: list[bool],
+        effort: int,
+        seed: int = 0,
+        favourite: Point | None = None,
+    ) -> None:
+        self.space, self.budgets_of, self.has_target, self.effort = space, budgets_of, has_target, effort
+        self.favourites = [favourite] if favourite else []
+        self.proposals = Proposals(space, seed)
+        self.seen: set[frozenset[object]] = set()
+        self.field: list[Entrant] = []
+        """The settings that have run, without any that failed."""
+        self.scores = Scores(np.empty(0), np.empty(0))
+        self.spent = 0.0
+        self.tried = 0
+        self.winner: Entrant | None = None
+        """Known once the rounds are over, unless every setting failed."""
+
+    @property
+    def leader(self) -> Entrant:
+        """The setting that is most surely good: among hundreds, one with few runs may just have been lucky."""
+        return self.field[self.scores.order(DOUBT)[0]]
+
+    def rounds(self) -> Rounds:
+        yield from self._open()
+        for number in range(MOST_EXPLORING_ROUNDS):
+            progress = max(self.spent / self.effort / EXPLORING_ENDS, number / MOST_EXPLORING_ROUNDS)
+            if progress >= 1 or not self.field:
+                break
+            yield from self._explore(progress)
+        if self.field:
+            yield from self._probe()
+        yield from self._halve()
+
+    def _open(self) -> Rounds:
+        wanted = min(OPENING_PER_AXIS * len(self.space.axes), MOST_OPENING)
+        allowance = OPENING * self.effort / wanted
+        entrants = self._enter([*self.favourites, *self.proposals.opening()], wanted)
+        if entrants and not all(self.has_target):  # there, no run is cut, so fewer settings may be affordable
+            one_run_each = sum(self._units(entrants[0]))
+            entrants = entrants[: max(2, int(2 * OPENING * self.effort / max(one_run_each, allowance)))]
+        yield from self._run(dict.fromkeys(entrants, allowance))
+
+    def _explore(self, progress: float) -> Rounds:
+        share, entry = ROUND * self.effort, self._entry()
+        value, error = self.scores
+        to_beat = value[self.field.index(self.leader)]
+        ceiling = max(MOST_WHILE_EXPLORING * self.effort * progress, (1 + GROWTH) * entry)
+        hopeful = [self.field[k] for k in self.scores.order(-DOUBT) if value[k] - DOUBT * error[k] <= to_beat]
+        survivors = [one for one in hopeful if one.effort + entry <= ceiling][:MOST_SURVIVORS]
+        allowances = _levelled(survivors, max(share / 2, 2 * entry), ceiling)
+        wanted = int(np.clip((share - sum(allowances.values())) // entry, 2, MOST_NEWCOMERS))
+        parents = [self.field[k].point for k in self.scores.order(DOUBT)[:PARENTS]]
+        points = islice(self.proposals.near(parents, progress), wanted * DRAWS_PER_NEWCOMER)
+        yield from self._run(allowances | dict.fromkeys(self._enter(points, wanted), entry))
+
+    def _probe(self) -> Rounds:
+        """In two rounds, since a setting's first can hold only the runs that are sure to fit."""
+        affordable = int(2 * PROBING * self.effort / self._entry())
+        probes = self._enter(self.proposals.probes(self.leader.point), affordable)
+        share = PROBING * self.effort
+        yield from self._run({one: share / len(probes) / 2 for one in probes})
+        probes = [one for one in probes if not one.failed]
+        yield from self._run(_levelled(probes, share - sum(one.effort for one in probes)))
+
+    def _halve(self) -> Rounds:
+        finalists = [self.field[k] for k in self.scores.order(DOUBT)]
+        for number, count in enumerate(FINALISTS):
+            share = (AIM * self.effort - self.spent) / (len(FINALISTS) - number)
+            yield from self._run(_levelled(finalists[:count], share))
+            kept = set(finalists[:count])
+            finalists = [self.field[k] for k in self.scores.order(DOUBT / 2) if self.field[k] in kept]
+        if self.field:
+            self.winner = finalists[0] if finalists else self.leader
+
+    def _enter(self, points: Iterable[Point], most: int) -> list[Entrant]:
+        """The first settings at these points that are new and valid."""
+        entrants = []
+        for point in points:
+            if len(entrants) == most:
+                break
+            setting = self.space.setting_at(point)
+            if (key := frozenset(setting.items())) not in self.seen:
+                self.seen.add(key)
+                if budgets := self.budgets_of(setting):
+                    entrants.append(Entrant(setting, point, budgets, [Tally() for _ in budgets]))
+        return entrants
+
+    def _units(self, entrant: Entrant) -> list[float]:
+        """On each instance, the effort for one observation: a success, or with no target, a run."""
+        units = []
+        for tally, budget, has_target in zip(entrant.tallies, entrant.budgets, self.has_target, strict=True):
+            if has_target:
+                units.append(tally.effort / max(tally.solved, 1) or self.effort * LEAST_ENTRY)
+            else:
+                units.append(tally.effort / tally.runs if tally.runs else budget)
+        return units
+
+    def _entry(self) -> float:
+        units = sum(self._units(self.leader))
+        if not all(self.has_target):
+            return max(units, LEAST_ENTRY * self.effort)
+        return float(np.clip(ENTRY_SUCCESSES * units, LEAST_ENTRY * self.effort, MOST_ENTRY * self.effort))
+
+    def _run(self, allowances: dict[Entrant, float]) -> Rounds:
+        """An allowance is split among the instances so that each yields about as many observations."""
+        trials, left = [], AIM * self.effort - self.spent
+        for entrant, allowance in allowances.items():
+            units = self._units(self.leader if self.field else entrant)
+            planned = [self._trial(entrant, k, allowance * unit / sum(units)) for k, unit in enumerate(units)]
+            expected = sum(_expected_effort(trial) for trial in planned)
+            if expected <= left:
+                left -= expected
+                trials += [trial for trial in planned if trial.runs]
+        if not trials:
+            return
+        results = yield trials
+        for trial, runs in zip(trials, results, strict=True):
+            self._count(trial, runs)
+        self.field = [one for one in dict.fromkeys([*self.field, *(t.entrant for t in trials)]) if not one.failed]
+        if self.field:
+            self.scores = overall_scores([one.tallies for one in self.field], self.has_target)
+
+    def _trial(self, entrant: Entrant, instance: int, allowance: float) -> Trial:
+        """As many runs as should fit in the allowance. One is cut only if it alone would take all of that.
+
+        A shorter limit on every run would hide the rare long runs that decide an ERT.
+        """
+        tally, budget = entrant.tallies[instance], entrant.budgets[instance]
+        count = allowance // budget
+        if tally.runs:
+            count = max(count, min(round(allowance * tally.runs / tally.effort), GROWTH * tally.runs))
+        runs = range(tally.runs, min(tally.runs + max(1, int(count)), MOST_RUNS))
+        is_cut = self.has_target[instance] and allowance < budget
+        return Trial(entrant, instance, runs, max(1, int(allowance)) if is_cut else None)
+
+    def _count(self, trial: Trial, runs: TrialRuns | None) -> None:
+        tally = trial.entrant.tallies[trial.instance]
+        if trial.instance == 0 and not tally.runs:
+            self.tried += 1
+        if runs is not None:
+            self.spent -= tally.effort
+            tally.add(runs)
+            self.spent += tally.effort
+        if runs is None or not (self.has_target[trial.instance] or np.isfinite(tally.cost)):
+            trial.entrant.failed = True
+
+
+def _expected_effort(trial: Trial) -> float:
+    tally = trial.entrant.tallies[trial.instance]
+    longest = trial.cut or trial.entrant.budgets[trial.instance]
+    return len(trial.runs) * min(longest, tally.effort / tally.runs if tally.runs else longest)
+
+
+def _levelled(entrants: Sequence[Entrant], share: float, ceiling: float = np.inf) -> dict[Entrant, float]:
+    """Allowances that add up to `share` or less, and bring the entrants as near as may be to the same total effort.
+
+    If that would spread the share too thinly to be of use, the last entrants get none.
+    """
+    least = np.array([one.least_allowance for one in entrants])
+    count = int(np.count_nonzero(least.cumsum() <= share))
+    if not count:
+        return {}
+    had = np.array([one.effort for one in entrants[:count]])
+    levels = np.sort(np.concatenate([had, (1 + GROWTH) * had]))
+    needed = np.clip(levels[:, None] - had, 0, GROWTH * had).sum(axis=1)
+    level = min(np.interp(share, needed, levels), ceiling)
+    allowances = np.clip(level - had, 0, GROWTH * had)
+    return {entrants[k]: float(allowances[k]) for k in np.flatnonzero(allowances >= 0.99 * least[:count])}
