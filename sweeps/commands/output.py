@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ... import analysis
 from ...analysis import escape
@@ -58,16 +58,16 @@ def print_listing(noun: str, listed: Sequence[Listed], format: str) -> None:
         return
     from pandas import DataFrame
 
-    blank = dict.fromkeys(("parameter", "default", "allowed", "help"))
+    blank: dict[str, Any] = dict.fromkeys(("parameter", "default", "allowed", "help"))
     rows = [
-        {noun: one.name, "version": one.version, **row, **one.facts}
+        {noun: one.name, "version": one.version} | row | dict(one.facts)
         for one in listed
         for row in list(map(_described, one.parameters)) or [blank]
     ]
     print_table(DataFrame(rows), format)
 
 
-def _described(parameter: "Parameter") -> dict[str, str]:
+def _described(parameter: "Parameter") -> dict[str, Any]:
     from ..planning.grammar import allowed, as_text
 
     default = "required" if parameter.required else as_text(parameter.default)

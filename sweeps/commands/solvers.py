@@ -30,12 +30,12 @@ def solvers(
     format: options.Format = "table",
 ) -> None:
     """List the solvers, their parameters and defaults, and what an iteration and an evaluation are in each."""
-    from ...solvers import NAMES, PROBLEMS, get_problem
+    from ...solvers import NAMES
     from ..planning.grid import objection, parameters_across
-    from ..planning.instances import default_instance
+    from ..planning.instances import built_in_instances
     from ..plugins import find_solver
 
-    instances = [instance for name in PROBLEMS if (instance := default_instance(get_problem(name)))]
+    instances = built_in_instances()
     listed = []
     for solver in [find_solver(name, Path(), "solvers") for name in names or NAMES]:
         taken = [instance.problem.name for instance in instances if not objection(solver, instance, {})]

@@ -11,7 +11,7 @@ from . import grammar, limits
 from .blocks import Block
 from .idle import idle_parameters
 from .instances import SIZE as BOARD_SIZE  # noqa: F401
-from .instances import Files, Instances
+from .instances import Files, Instances, built_in_instances
 from .seeds import Seeds, parse_counts, parse_seeds
 from .skips import PAIR, VALUES, Skip
 from .space import Setting, Space
@@ -43,16 +43,15 @@ def _parameters(solver: Solver, instance: Instance) -> tuple[Parameter, ...]:
 
 
 def grids_of(blocks: Sequence[Block], sample: int | None) -> list["Grid"]:
-    """A choice is refused if its solver has it on none of the sweep's problems, and otherwise skipped as needed."""
     files: Files = {}
-    all_instances = [Instances(block, sample is not None, files) for block in blocks]
-    examples: dict[str, list[Instance]] = {block.solver.name: [] for block in blocks}
-    for instances in all_instances:
-        if example := instances.example():
-            examples[instances.block.solver.name].append(example)
-    solvers = {block.solver.name: block.solver for block in blocks}
-    parameters = {name: parameters_across(solver, examples[name]) for name, solver in solvers.items()}
-    return [Grid(instances, parameters[instances.block.solver.name], sample) for instances in all_instances]
+    return [Grid(Instances(block, sample is not None, files), _parameters_to_read(block), sample) for block in blocks]
+
+
+def _parameters_to_read(block: Block) -> tuple[Parameter, ...]:
+    """A choice that the solver has on some other problem is no typing error: it is read, and skipped where it fails."""
+    if any(parameter.choices and parameter.name in block.given for parameter in block.solver.parameters):
+        return parameters_across(block.solver, built_in_instances())
+    return block.solver.parameters
 
 
 def parameters_across(solver: Solver, instances: Sequence[Instance]) -> tuple[Parameter, ...]:
@@ -140,7 +139,8 @@ class Grid:
             if fault := grammar.out_of_range(value, n, parameter):
                 return Skip(VALUES, f"{name} {fault}", n, place(name))
             if name in given and parameter.choices and value is not None and value not in parameter.choices:
-                return Skip(VALUES, f"{name} {value} does not work on {instance.problem.name}", n, place(name))
+                reason = f"{name} {value} does not work on {instance.problem.name}; allowed: {grammar.allowed(parameter)}"
+                return Skip(VALUES, reason, n, place(name))
             values[name] = grammar.at_size(value, n, parameter)
         for parameter in parameters:
             name, ceiling = parameter.name, parameter.at_most

@@ -1,11 +1,10 @@
 """The instances that a block asks for: its sizes with its problem's values, and the files that those name."""
 
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...solvers import Instance, Parameter, PerQueen, ProblemDefinition
+from ...solvers import PROBLEMS, Instance, Parameter, PerQueen, ProblemDefinition, get_problem
 from ...solvers.problems.instance_file import InstanceFile
 from ..errors import BadInput
 from . import grammar, limits
@@ -35,10 +34,10 @@ class Instances:
         for key, parameter in self.parameters.items():
             self.values.add(key, parameter, cannot_be_listed if sampled else None, getattr(self.problem, "hints", {}))
         self.made: dict[tuple[Any, ...], Instance | Skip] = {}
-        if "n" not in block.given:
-            block.given["n"] = grammar.Given(self._default_size(), "n")
-        given = block.given["n"]
+        given = block.given.get("n") or grammar.Given(self._default_size(), "n")
         self.sizes: list[Any] = [grammar.resolve(n, 1, SIZE, given.place) for n in grammar.parse(given, SIZE)]
+        if not any(parameter.is_file and key in block.given for key, parameter in self.parameters.items()):
+            block.given["n"] = given  # so that the folder's record has it
 
     def at(self, n: int, setting: Setting) -> Instance | Skip:
         """The instance for a setting, at this n unless a file sets another."""
@@ -48,18 +47,10 @@ class Instances:
             self.made[key] = self._make(n, values)
         return self.made[key]
 
-    def example(self) -> Instance | None:
-        """The first that can be run."""
-        made = (self.at(n, setting) for setting in self._typical_settings() for n in self.sizes)
-        return next((one for one in made if isinstance(one, Instance)), None)
-
-    def _typical_settings(self) -> Iterator[Setting]:
-        middle = {key: axis.value_at(0.5) for key, axis in self.values.axes.items()}
-        return (setting | middle for setting in self.values.combinations())
-
     def _default_size(self) -> int:
         """The first size that suits all of the problem's settings, or else the first that suits any."""
-        settings = list(islice(self._typical_settings(), SETTINGS_TRIED))
+        middle = {key: axis.value_at(0.5) for key, axis in self.values.axes.items()}
+        settings = [setting | middle for setting in islice(self.values.combinations(), SETTINGS_TRIED)]
         for enough in (all, any):
             for n in DEFAULT_SIZES:
                 if enough(isinstance(self.at(n, setting), Instance) for setting in settings):
@@ -82,7 +73,7 @@ class Instances:
                 return Skip(INSTANCE, f"{parameter.name} {fault}", n, self.block.place(key))
             values[parameter.name] = grammar.resolve(value, n, parameter, self.block.place(key))
         if reason := self.problem.objection(n, values):
-            return Skip(INSTANCE, reason, n, self.block.place("n"))
+            return Skip(INSTANCE, reason, n, self.block.given["n"].place if "n" in self.block.given else "")
         return Instance(self.problem, n, values)
 
     def _read(self, name: str) -> InstanceFile:
@@ -101,3 +92,8 @@ def default_instance(problem: ProblemDefinition) -> Instance | None:
         if not problem.objection(n, params):
             return Instance(problem, n, params)
     return None
+
+
+def built_in_instances() -> list[Instance]:
+    """Each built-in problem with its defaults."""
+    return [instance for name in PROBLEMS if (instance := default_instance(get_problem(name)))]

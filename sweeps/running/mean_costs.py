@@ -56,7 +56,7 @@ class CostStanding:
         scale = max(abs(self.mean), math.sqrt(self.squares / self.costed)) or 1.0
         mean = Estimate(np.full(len(growth), self.mean), self.mean - reach, self.mean + reach)
         suffices = (seeds >= ENOUGH_RUNS) | (self.squares == 0)
-        return Outlook(seeds, self.seconds * growth, mean, 2 * reach, reach / scale, suffices)
+        return Outlook(seeds, np.multiply(self.seconds, growth), mean, 2 * reach, reach / scale, suffices)
 
 
 def contested(prospects: Mapping[Configuration, Outlook]) -> dict[Configuration, Outlook]:

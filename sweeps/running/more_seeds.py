@@ -3,6 +3,7 @@
 import math
 import operator
 from functools import reduce
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -132,5 +133,6 @@ class MoreSeeds:
         return stopping.allowance_left(first, added, sum(self._count(c) - FIRST_SEEDS for c in self.doublings))
 
 
-def _sum(standings: list[AnyStanding]) -> AnyStanding:
+def _sum(standings: list[Any]) -> AnyStanding:
+    """The standings are of one configuration, and so of one kind."""
     return reduce(operator.add, standings)

@@ -17,8 +17,8 @@ from queensweep.sweeps.running import backlog, batches
 from queensweep.sweeps.store import writer
 
 SWEEP = {"n": [1, 6, 9], "seeds": 150, "max_evaluations": 2000, "solver": list(solvers.NAMES)}
-COLUMNS = """config problem problem_version problem_params solver version n seed machine release params traits status solved iterations
-evaluations restarts best_cost seconds cpu_seconds solution metrics"""
+COLUMNS = """config problem problem_version problem_params solver version n seed machine release params traits
+status solved iterations evaluations restarts best_cost seconds cpu_seconds solution metrics"""
 
 
 def run(sweep, out, **options):
