@@ -6,13 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from . import plugins
 from .errors import SweepError
 from .notes import note
-from .planning.blocks import Overrides, find_built_in_problem
+from .planning.blocks import Overrides
 from .planning.plan import make_plan
 from .planning.sweep import SweepLike
-from .plugins import find_solver
+from .plugins import find_problem, find_solver
 from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
@@ -51,7 +50,7 @@ def run(
     """
     placement = Placement(engine, workers, address)
     overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, sample=sample)
-    plan = make_plan(overrides.applied_to(sweep), overrides, find_solver, getattr(plugins, "find_problem", find_built_in_problem))
+    plan = make_plan(overrides.applied_to(sweep), overrides, find_solver, find_problem)
     for text in plan.notes:
         note(text)
     folder = folder_for(plan, out)

@@ -20,7 +20,7 @@ def problems(
 ) -> None:
     """List the problems, their parameters and defaults, and the solvers that take each."""
     from ...solvers import PROBLEMS
-    from ..planning.blocks import find_built_in_problem as find_problem
+    from ..plugins import find_problem
 
     found = [find_problem(name, Path(), "problems") for name in names or PROBLEMS]
     print_listing("problem", [Listed(one.name, one.version, _facts(one), one.parameters) for one in found], format)

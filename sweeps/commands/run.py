@@ -61,11 +61,10 @@ def run(
     With --sample, also the intervals 0.9..1.0 and 0.01..10:log
     Presets: articles, classroom, ga-parameters, operators, problems, scaling
     """
-    from .. import plugins
-    from ..planning.blocks import Overrides, find_built_in_problem
+    from ..planning.blocks import Overrides
     from ..planning.plan import make_plan
     from ..planning.sweep import PRESETS
-    from ..plugins import find_solver
+    from ..plugins import find_problem, find_solver
     from ..running.engines.placement import Placement
 
     overrides = Overrides(
@@ -81,7 +80,7 @@ def run(
         max_seconds=max_seconds,
     )
     placement, asked = Placement(engine, workers, address), overrides.applied_to(sweep)
-    plan = make_plan(asked, overrides, find_solver, getattr(plugins, "find_problem", find_built_in_problem))
+    plan = make_plan(asked, overrides, find_solver, find_problem)
 
     from ..reading.reporting import write_report
     from ..reading.results import read_just

@@ -31,14 +31,14 @@ def solvers(
 ) -> None:
     """List the solvers, their parameters and defaults, and what an iteration and an evaluation are in each."""
     from ...solvers import NAMES
-    from ..planning.grid import objection, parameters_across
+    from ..planning.grid import parameters_across
     from ..planning.instances import built_in_instances
     from ..plugins import find_solver
 
     instances = built_in_instances()
     listed = []
     for solver in [find_solver(name, Path(), "solvers") for name in names or NAMES]:
-        taken = [instance.problem.name for instance in instances if not objection(solver, instance, {})]
+        taken = [instance.problem.name for instance in instances if not solver.objection(instance, {})]
         counts = _counts(solver)
         facts = {
             "source": solver.source,

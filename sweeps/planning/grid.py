@@ -32,16 +32,6 @@ class Point(NamedTuple):
     multiples: Multiples
 
 
-def objection(solver: Solver, instance: Instance, params: dict[str, Value]) -> str | None:
-    if hasattr(solver, "objection"):
-        return solver.objection(instance, params)
-    return None if instance.problem.name == "queens" else f"{solver.name} takes queens alone"
-
-
-def _parameters(solver: Solver, instance: Instance) -> tuple[Parameter, ...]:
-    return solver.parameters_for(instance) if hasattr(solver, "parameters_for") else solver.parameters
-
-
 def grids_of(blocks: Sequence[Block], sample: int | None) -> list["Grid"]:
     files: Files = {}
     return [Grid(Instances(block, sample is not None, files), _parameters_to_read(block), sample) for block in blocks]
@@ -56,7 +46,7 @@ def _parameters_to_read(block: Block) -> tuple[Parameter, ...]:
 
 def parameters_across(solver: Solver, instances: Sequence[Instance]) -> tuple[Parameter, ...]:
     """A solver's parameters, each with every choice that it has on any of these instances."""
-    versions = [_parameters(solver, one) for one in instances if not objection(solver, one, {})]
+    versions = [solver.parameters_for(one) for one in instances if not solver.objection(one, {})]
     widest: dict[str, Parameter] = {}
     for parameter in (parameter for version in versions or [solver.parameters] for parameter in version):
         first = widest.get(parameter.name, parameter)
@@ -122,12 +112,12 @@ class Grid:
         """The solver's parameters and the budgets, with the defaults that they have on this instance."""
         if instance not in self.on_instance:
             solver = self.block.solver
-            if reason := objection(solver, instance, {}):
+            if reason := solver.objection(instance, {}):
                 self.on_instance[instance] = Skip(PAIR, reason, instance.n)
             else:
                 unless_given = solver.default_budget if self.block.given.keys().isdisjoint(Budget._fields) else {}
                 budgets = [replace(budget, default=unless_given.get(budget.name)) for budget in BUDGETS]
-                self.on_instance[instance] = (*_parameters(solver, instance), *budgets)
+                self.on_instance[instance] = (*solver.parameters_for(instance), *budgets)
         return self.on_instance[instance]
 
     def _point(self, instance: Instance, parameters: Sequence[Parameter], given: Setting) -> Point | Skip:
@@ -139,7 +129,9 @@ class Grid:
             if fault := grammar.out_of_range(value, n, parameter):
                 return Skip(VALUES, f"{name} {fault}", n, place(name))
             if name in given and parameter.choices and value is not None and value not in parameter.choices:
-                reason = f"{name} {value} does not work on {instance.problem.name}; allowed: {grammar.allowed(parameter)}"
+                reason = (
+                    f"{name} {value} does not work on {instance.problem.name}; allowed: {grammar.allowed(parameter)}"
+                )
                 return Skip(VALUES, reason, n, place(name))
             values[name] = grammar.at_size(value, n, parameter)
         for parameter in parameters:
@@ -151,7 +143,7 @@ class Grid:
             what = f"cells (population {population:,} times n = {n:,})"
             limits.refuse_past(limits.POPULATION_CELLS, population * n, what, place("population"))
         without_budgets = {name: value for name, value in values.items() if name not in Budget._fields}
-        if reason := objection(self.block.solver, instance, without_budgets):
+        if reason := self.block.solver.objection(instance, without_budgets):
             return Skip(VALUES, reason, n, self.block.solver.name)
         left_to_problem: Multiples = {
             p.name: "default" for p in parameters if p.follows_problem and p.name not in given

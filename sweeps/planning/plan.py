@@ -208,9 +208,7 @@ class Expansion:
         for c, seeds in self.seeds.items():
             instance = self.instances[c.instance_key]
             traits = replace(
-                self.solvers[c.solver].traits(
-                    c.n, c.parameters, c.budget, *([] if c.problem == QUEENS else [instance])
-                ),
+                self.solvers[c.solver].traits(c.n, c.parameters, c.budget, instance),
                 multiples=tuple(self.ways[c]),
                 label=self.labels.get(c, ""),
                 target=instance.target,

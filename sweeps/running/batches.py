@@ -33,7 +33,7 @@ class ScheduledBatch(NamedTuple):
     @property
     def solver(self) -> Solver:
         """What runs the batch: in a supervised worker, if the solver or the problem is a user's."""
-        return getattr(plugins, "supervised", lambda solver, _: solver)(self.own or solvers.get(self.configuration.solver), self.instance)
+        return plugins.supervised(self.own or solvers.get(self.configuration.solver), self.instance)
 
     @property
     def for_solver(self) -> Batch:
@@ -120,7 +120,7 @@ def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, l
         raise WrongVersion(f"its {c.problem} is version {instance.problem.version}, not {c.problem_version}")
     solver = batch.solver
     try:
-        solver.prepare(c.n, c.parameters, *([] if c.problem == "queens" else [batch.instance]))
+        solver.prepare(c.n, c.parameters, batch.instance)
         started = time.perf_counter()
         result = solver.run(batch.for_solver, live)
     except MemoryError as error:

@@ -116,7 +116,7 @@ def _pilot(backlog: Backlog, seconds: float, precision: float | None) -> Pilot:
     c = backlog.configuration
     seeds = backlog.todo.first(min(MOST_PILOT_SEEDS, max(1, BATCH_CELLS // c.n)))
     batch = backlog.next_batch(1)._replace(seeds=seeds, traced=min(len(seeds), TRACED_SEEDS), seconds=seconds / 2)
-    batch.solver.prepare(c.n, c.parameters, *([] if c.problem == "queens" else [batch.instance]))
+    batch.solver.prepare(c.n, c.parameters, batch.instance)
     live = new_live()
     timer = threading.Timer(max(2 * seconds, LEAST_PATIENCE_SECONDS), live.put, (STOP, 1))
     started = time.perf_counter()
