@@ -10,7 +10,6 @@ from ..errors import BadInput
 from . import grammar, limits
 from .blocks import Block
 from .idle import idle_parameters
-from .instances import SIZE as BOARD_SIZE  # noqa: F401
 from .instances import Files, Instances, built_in_instances
 from .seeds import Seeds, parse_counts, parse_seeds
 from .skips import PAIR, VALUES, Skip

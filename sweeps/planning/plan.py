@@ -13,6 +13,7 @@ from ...solvers.parameters import Value
 from . import grammar, limits
 from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
 from .grid import Grid, Point, grids_of
+from .instances import SIZE as BOARD_SIZE  # noqa: F401
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .settings import apply_settings
 from .skips import Skip, refuse_if_fatal, skip_note
