@@ -97,11 +97,6 @@ def spaced(values: NDArray[np.integer]) -> str:
     return " ".join(map(str, values.tolist()))
 
 
-def cost_text(cost: float) -> str:
-    """A cost to 12 digits, with no decimals if it is whole."""
-    return f"{cost:.12g}"
-
-
 def _grid(columns: NDArray[np.integer], marks: NDArray[np.str_] | str) -> list[str]:
     n = len(columns)
     squares = np.full((n, n), ".")

@@ -13,115 +13,158 @@ from . import options
 from .output import print_table
 
 if TYPE_CHECKING:
+    from ...analysis.text.candidates import Drawing
     from ..running.single_run import PlannedRun, SingleRun
 
 
 def solve(
-    solver: Annotated[str, Option(metavar="NAME", help="A built-in solver, or file.py:function.")] = "steady-ga",
-    n: Annotated[str | None, Option("--n", "-n", metavar="SIZE", help="The board size. Default: 8.")] = None,
+    solver: Annotated[
+        str | None,
+        Option(metavar="NAME", help="A built-in solver, or file.py:function. Default: steady-ga on queens, else ga."),
+    ] = None,
+    problem: Annotated[str, Option(metavar="NAME", help="A built-in problem, or file.py:function.")] = "queens",
+    n: Annotated[str | None, Option("--n", "-n", metavar="SIZE", help="The instance's size. Default: 8.")] = None,
     seed: Annotated[str, Option(metavar="NUMBER", help="The seed.")] = "0",
     settings: options.Settings = None,
     max_iterations: options.MaxIterations = None,
     max_evaluations: options.MaxEvaluations = None,
     max_seconds: options.MaxSeconds = None,
     top: Annotated[int | None, Option(min=1, metavar="COUNT", help="List a GA's best members.")] = None,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Write the board: .txt, .png or .svg.")] = None,
+    output: Annotated[Path | None, Option(metavar="FILE", help="Write what it found: .txt, .png or .svg.")] = None,
     animate: Annotated[Path | None, Option(metavar="FILE.gif", help="Show the search beside its cost curve.")] = None,
 ) -> None:
-    """Make one run, the very one that a sweep stores for this seed, and show its board."""
-    from ..planning.blocks import Overrides
+    """Make one run, the very one that a sweep stores for this seed, and draw what it found."""
+    from ..planning.blocks import QUEENS, Overrides
+    from ..planning.grammar import match_name
     from ..planning.plan import make_plan
     from ..planning.sweep import Sweep
-    from ..plugins import find_solver
+    from ..plugins import find_problem, find_solver
 
     overrides = Overrides(
-        solver=[solver],
+        solver=[solver or ("steady-ga" if match_name(problem, [QUEENS]) else "ga")],
+        problem=[problem],
         n=n,
         settings=settings or (),
         max_iterations=max_iterations,
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    plan = make_plan(Sweep(origin="solve"), overrides, find_solver)
+    plan = make_plan(Sweep(origin="solve"), overrides, find_solver, find_problem)
 
-    from ...analysis.text import candidates
-    from ...solvers import cost
+    from ..running.batches import closing_own_workers
     from ..running.single_run import PlannedRun
 
     planned = PlannedRun.of(plan, seed)
+    _refuse_what_cannot_be_shown(planned, top, output, animate)
+    for text in plan.notes:
+        note(text)
+    with closing_own_workers():
+        run = planned.run()
+        _print_counts(run)
+        drawings = _findings(run)
+        print(_text(drawings, shutil.get_terminal_size().columns))
+        if top:
+            _print_members(run, top)
+        try:
+            if output:
+                _write_findings(run, drawings, output)
+            if animate:
+                _write_animation(run, animate)
+        except OSError as error:
+            raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
+
+
+def _refuse_what_cannot_be_shown(
+    planned: "PlannedRun", top: int | None, output: Path | None, animate: Path | None
+) -> None:
+    from ...analysis.text.candidates import MOVIES, STILLS, cannot_write
+
     if top and "population" not in planned.configuration.values:
-        raise BadInput(f"--top: {planned.solver.name} has one board, not a population; use it with a GA")
-    for flag, path, suffixes in (("--output", output, candidates.STILLS), ("--animate", animate, candidates.MOVIES)):
-        if path and (why := candidates.cannot_write(path, "board", planned.configuration.n, suffixes)):
+        raise BadInput(f"--top: {planned.solver.name} has one candidate, not a population; use it with a GA")
+    for flag, path, formats in (("--output", output, STILLS), ("--animate", animate, MOVIES)):
+        if path and (why := cannot_write(path, planned.instance.problem.picture, planned.instance.n, formats)):
             raise BadInput(f"{flag}: {why}")
-
-    run = planned.run()
-    _print_counts(run)
-    if (final := cost(run.board)) != run.best_cost:
-        print(f"The final board, of cost {final}:")
-    print(candidates.candidate_text(candidates.Drawing("board", run.board, final), shutil.get_terminal_size().columns))
-    if top:
-        _print_members(run, top)
-    title = f"{planned.solver.name}, n = {planned.configuration.n}, seed {run.seed}"
-    try:
-        if output:
-            _write_board(run, output, title)
-        if animate:
-            _write_animation(planned, run, animate, title)
-    except OSError as error:
-        raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
-
-
-def _write_board(run: "SingleRun", path: Path, title: str) -> None:
-    from ...analysis.text.candidates import FILE_WIDTH, Drawing, candidate_text
-    from ...solvers import cost
-
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.suffix.lower() == ".txt":
-        path.write_text(candidate_text(Drawing("board", run.board, 0), FILE_WIDTH, None) + "\n")
-    else:
-        from ...analysis.figures.candidate_files import write_picture
-
-        write_picture({"": Drawing("board", run.board, cost(run.board))}, path, title)
-    note(f"Wrote {path}.")
-
-
-def _write_animation(planned: "PlannedRun", run: "SingleRun", path: Path, title: str) -> None:
-    from ...analysis.figures.candidate_files import write_animation
-    from ...analysis.text.candidates import Drawing
-    from ...solvers import cost
-
-    frames = [(iteration, Drawing("board", board, cost(board))) for iteration, board in planned.replay(run)]
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_animation(frames, run.trace[:, [0, 2]], path, title)
-    note(f"Wrote {path}.")
 
 
 def _print_counts(run: "SingleRun") -> None:
     from ...analysis.display import duration
 
     print(escape.terminal(f"{run.configuration} seed={run.seed}"))
-    counts = {
-        name: str(getattr(run, name)) for name in ("status", "iterations", "evaluations", "restarts", "best_cost")
-    }
-    counts |= {name: f"{value:.12g}" for name, value in run.metrics.items()} | {"time": duration(run.seconds)}
+    counts = {name: str(getattr(run, name)) for name in ("status", "iterations", "evaluations", "restarts")}
+    counts |= {name: f"{value:.12g}" for name, value in {"best_cost": run.best_cost, **run.metrics}.items()}
+    counts["time"] = duration(run.seconds)
     for name, value in counts.items():
         print(f"{escape.terminal(name):12} {value}")
     print()
 
 
+def _findings(run: "SingleRun") -> dict[str, "Drawing"]:
+    """The best candidate, and the final one if that is worse, under the keys "best" and "final"."""
+    from ..running.single_run import drawing_of, is_cost
+
+    final = drawing_of(run.planned.instance, run.board)
+    if is_cost(final.cost, run.best_cost):
+        return {"best": final}
+    if run.best is None:
+        return {"final": final}
+    return {"final": final, "best": drawing_of(run.planned.instance, run.best)}
+
+
+def _text(drawings: dict[str, "Drawing"], width: int, *, every_fault: bool = False) -> str:
+    from ...analysis.text.candidates import FAULTS_LISTED, candidate_text
+
+    parts = []
+    for name, drawing in drawings.items():
+        noun = "board" if drawing.picture == "board" else "candidate"
+        heading = f"The {name} {noun}, of cost {drawing.cost:.12g}:\n" if "final" in drawings else ""
+        parts.append(heading + candidate_text(drawing, width, None if every_fault else FAULTS_LISTED))
+    return "\n\n".join(parts)
+
+
 def _print_members(run: "SingleRun", top: int) -> None:
     from pandas import DataFrame
 
-    from ...solvers import cost, fitness
+    from ...analysis.text.candidates import spaced
+    from ...solvers import fitness
+    from ..running.single_run import drawings_of
 
-    members = run.boards[:top]
-    costs = [cost(board) for board in members]
-    table = {
-        "rank": range(1, len(members) + 1),
-        "cost": costs,
-        "fitness": [f"{fitness(one):.4g}" for one in costs],
-        "board": [" ".join(map(str, board.tolist())) for board in members],
-    }
+    members = drawings_of(run.planned.instance, run.boards[:top])
+    table = {"rank": range(1, len(members) + 1), "cost": [f"{member.cost:.12g}" for member in members]}
+    genes = [spaced(member.candidate) for member in members]
+    if run.planned.instance.problem.picture == "board":
+        table |= {"fitness": [f"{fitness(int(member.cost)):.4g}" for member in members], "board": genes}
+    else:
+        table["candidate"] = genes
     print()
-    print_table(DataFrame(table), "table", right=["fitness"])
+    print_table(DataFrame(table), "table", right=["cost", "fitness"])
+
+
+def _title(run: "SingleRun") -> str:
+    parts = run.configuration.pair, run.planned.instance.name, f"n = {run.configuration.n}", f"seed {run.seed}"
+    return ", ".join(part for part in parts if part)
+
+
+def _write_findings(run: "SingleRun", drawings: dict[str, "Drawing"], path: Path) -> None:
+    from ...analysis.text.candidates import FILE_WIDTH
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix.lower() == ".txt":
+        path.write_text(_text(drawings, FILE_WIDTH, every_fault=True) + "\n")
+    else:
+        from ...analysis.figures.candidate_files import write_picture
+
+        write_picture(drawings, path, _title(run))
+    note(f"Wrote {path}.")
+
+
+def _write_animation(run: "SingleRun", path: Path) -> None:
+    import numpy as np
+
+    from ...analysis.figures.candidate_files import write_animation
+    from ..running.single_run import drawings_of
+
+    iterations, candidates = zip(*run.planned.replay(run), strict=True)
+    frames = list(zip(iterations, drawings_of(run.planned.instance, np.array(candidates)), strict=True))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_animation(frames, run.trace[:, [0, 2]], path, _title(run))
+    note(f"Wrote {path}.")

@@ -1,23 +1,29 @@
-"""One run, the very one that a sweep stores for its configuration and seed, with its boards."""
+"""One run, the very one that a sweep stores for its configuration and seed, with its candidates."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers import Batch, BatchResult, Budget, Solver
+from ...analysis.text.candidates import Drawing
+from ...solvers import Batch, BatchResult, Budget, Instance, Integers, Solver
 from ...solvers.contract import COUNTS, STATUSES, STOP, new_live
-from ...solvers.problems.queens.checker import are_solutions
+from .. import plugins
 from ..errors import BadInput, SweepError
 from ..planning import grammar
 from ..planning.plan import Configuration, Plan, make_plan
 from ..planning.seeds import SEED
 from ..planning.sweep import Sweep
-from ..plugins import find_solver
 from .batches import closing_own_workers
+from .checking import COST_TOLERANCE, without_false_claims
+
+Candidate = NDArray[np.integer]
 
 FRAMES = 60
 POLL_SECONDS = 0.1
@@ -31,24 +37,42 @@ class SingleRun:
     iterations: int
     evaluations: int
     restarts: int
-    best_cost: int
+    best_cost: float
+    """NaN if the run costed nothing."""
     seconds: float
     metrics: dict[str, float]
     boards: NDArray[np.integer]
-    """The final state, a board per row: a population, best first, or one board; none if it was killed."""
-    trace: NDArray[np.int64]
+    """The final state, a candidate per row: a population, best first, or one candidate; none if it was killed."""
+    trace: NDArray[np.float64]
     """Rows of (iteration, evaluations, best_cost)."""
+    solution: Candidate | None
+    """The best candidate as a sweep stores it: only if the run is solved, or its problem has no target."""
+    planned: "PlannedRun" = field(repr=False)
 
     @property
     def solved(self) -> bool:
         return self.status == "solved"
 
     @property
-    def board(self) -> NDArray[np.integer]:
-        """`board[row]` is the column of that row's queen."""
+    def board(self) -> Candidate:
+        """The leading candidate of the final state. On queens, `board[row]` is the column of that row's queen."""
         if not len(self.boards):
-            raise SweepError("there is no board to show: the run costed none, or was killed for hanging")
+            raise SweepError("there is no candidate to show: the run costed none, or was killed for hanging")
         return self.boards[0]
+
+    @cached_property
+    def best(self) -> Candidate | None:
+        """A candidate of the run's best cost. If the run left it behind, the run is repeated to find it again.
+
+        None if that fails, as it may for a solver that does not repeat.
+        """
+        if self.solution is not None:
+            return self.solution
+        with closing_own_workers():
+            for candidate in self.planned.contenders(self):
+                if is_cost(self.planned.instance.costs(candidate[None])[0], self.best_cost):
+                    return candidate
+        return None
 
 
 @dataclass(frozen=True)
@@ -56,6 +80,7 @@ class PlannedRun:
     """A run that has been checked, but not yet made."""
 
     solver: Solver
+    instance: Instance
     configuration: Configuration
     seed: int
 
@@ -68,50 +93,116 @@ class PlannedRun:
         if len(seeds) > 1:
             raise BadInput(f"seed: {seed!r} names {len(seeds):,} seeds; solve takes one")
         grammar.resolve(seeds[0], 1, SEED, "seed")
-        return cls(plan.blocks[0].solver, next(iter(plan.requests)), seeds[0])
+        (configuration,) = plan.requests
+        return cls(plan.solvers[configuration.solver], plan.instance(configuration), configuration, seeds[0])
 
     def run(self) -> SingleRun:
         with closing_own_workers():
             result = self._result(self.configuration.budget)
-        if not are_solutions(result.solutions, self.configuration.n).all():
-            raise SweepError(f"{self.solver.name} claimed a solution that is not one")
         return SingleRun(
             self.configuration,
             self.seed,
             STATUSES[result.status[0]],
             **{name: getattr(result, name)[0].item() for name in (*COUNTS, "seconds")},
             metrics={name: float(values[0]) for name, values in result.metrics.items() if not np.isnan(values[0])},
-            boards=np.empty((0, self.configuration.n), int) if result.boards is None else result.boards,
-            trace=result.traces[:, 1:],
+            boards=self._final_state(result),
+            trace=np.column_stack([result.traces[:, 1:], result.trace_costs]),
+            solution=result.solutions[0] if len(result.solutions) else None,
+            planned=self,
         )
 
-    def replay(self, run: SingleRun) -> Iterator[tuple[int, NDArray[np.integer]]]:
-        """The leading board at evenly spaced iterations, found by repeating the run under smaller budgets."""
+    def replay(self, run: SingleRun) -> Iterator[tuple[int, Candidate]]:
+        """The leading candidate at evenly spaced iterations, found by repeating the run under smaller budgets."""
         with closing_own_workers():
             for iteration in np.unique(np.linspace(0, run.iterations, FRAMES).round().astype(int))[:-1].tolist():
-                result = self._result(self.configuration.budget._replace(max_iterations=iteration))
-                if result.boards is not None and len(result.boards):
-                    yield iteration, result.boards[0]
+                state = self._final_state(self._result(self.configuration.budget._replace(max_iterations=iteration)))
+                if len(state):
+                    yield iteration, state[0]
         yield run.iterations, run.board
+
+    def contenders(self, run: SingleRun) -> Iterator[Candidate]:
+        """The candidates that may be the best of an unsolved run, the cheapest to come by first."""
+        yield from run.boards[:1]
+        if math.isnan(run.best_cost):
+            return
+        if any(one.name == "target" and one.optional for one in self.instance.problem.parameters):
+            # The target was never reached, so without it the run is the same, and keeps its best candidate.
+            aimless = replace(self.instance, params={**self.instance.params, "target": None})
+            yield from replace(self, instance=aimless)._result(Budget(max_evaluations=run.evaluations)).solutions
+        else:
+            iteration, evaluations, _ = map(int, run.trace[np.argmin(run.trace[:, 2])])
+            for budget in (Budget(max_iterations=iteration), Budget(iteration + 1, evaluations)):
+                yield from self._final_state(self._result(budget))[:1]
+
+    def _final_state(self, result: BatchResult) -> NDArray[np.integer]:
+        return np.empty((0, self.configuration.n), int) if result.boards is None else result.boards
 
     def _result(self, budget: Budget) -> BatchResult:
         """The run is made on another thread, because this one would not hear Ctrl-C from inside a kernel."""
         c, live, pool = self.configuration, new_live(), ThreadPoolExecutor(1)
+        batch = Batch(c.n, c.parameters, budget, np.array([self.seed]), traced=1, instance=self.instance)
         try:
-            batch = Batch(c.n, c.parameters, budget, np.array([self.seed]), traced=1)
-            running = pool.submit(self.solver.run, batch, live)
+            running = pool.submit(plugins.supervised(self.solver, self.instance).run, batch, live)
             while not running.done():  # on Windows, Ctrl-C cannot interrupt a wait that has no end
                 wait([running], POLL_SECONDS)
             result = running.result()
         finally:
             live[STOP] = 1
             pool.shutdown(wait=False)
-        if result.failure:
-            raise SweepError(f"seed {self.seed} of {c} failed:\n{result.failure.traceback or result.failure.error}")
+        failures = [result.failure] if result.failure else without_false_claims(result, self.instance)[1]
+        if failures:
+            raise SweepError(f"seed {self.seed} of {c} failed:\n{failures[0].traceback or failures[0].error}")
         return result
 
 
-def solve(solver: object, /, n: int = 8, seed: int = 0, **parameters: object) -> SingleRun:
-    """One run of a solver, given by name or as a function. `parameters` are its own, and the three budgets."""
-    sweep = Sweep(solver=[{"name": solver, **parameters}], n=n, origin="solve")
-    return PlannedRun.of(make_plan(sweep, find_solver=find_solver), seed).run()
+def is_cost(found: float, claimed: float) -> bool:
+    return math.isclose(found, claimed, rel_tol=COST_TOLERANCE, abs_tol=COST_TOLERANCE)
+
+
+def drawing_of(instance: Instance, candidate: Candidate) -> Drawing:
+    """What `candidate_text` and `plot_candidate` need to draw a candidate, with its cost by the problem's checker."""
+    return drawings_of(instance, np.asarray(candidate)[None])[0]
+
+
+def drawings_of(instance: Instance, candidates: NDArray[np.integer]) -> list[Drawing]:
+    space, target, geometry = instance.space, instance.target, instance.geometry
+    return [
+        Drawing(
+            instance.problem.picture,
+            candidate,
+            cost,
+            geometry.coordinates,
+            geometry.edges,
+            colours=space.k if isinstance(space, Integers) else None,
+            cost_name=instance.problem.cost_name,
+            solved=target is not None and cost <= target,
+        )
+        for candidate, cost in zip(candidates, instance.costs(candidates).tolist(), strict=True)
+    ]
+
+
+def solve(
+    solver: object, /, n: int | None = None, seed: int = 0, *, problem: object = "queens", **parameters: object
+) -> SingleRun:
+    """One run of a solver on a problem, each given by name or as a function.
+
+    `parameters` are the solver's, the problem's and the three budgets. `problem` may also be a block that holds its own
+    parameters, such as `{"name": "trap", "block": 4}`. `n` is 8 unless a file or the problem says otherwise.
+    """
+    if not isinstance(problem, Mapping):
+        problem = {"name": problem, **_take_problem_parameters(solver, problem, parameters)}
+    sweep = Sweep(solver=[{"name": solver, **parameters}], problem=[problem], n=n, origin="solve")
+    return PlannedRun.of(make_plan(sweep, None, plugins.find_solver, plugins.find_problem), seed).run()
+
+
+def _take_problem_parameters(solver: object, problem: object, parameters: dict[str, object]) -> dict[str, object]:
+    """Remove the problem's parameters from `parameters`, and return them."""
+    theirs = [one.name for one in plugins.find_problem(problem, Path(), "solve").parameters if one.name in parameters]
+    if theirs:
+        for one in plugins.find_solver(solver, Path(), "solve").parameters:
+            if one.name in theirs:
+                raise BadInput(
+                    f"solve: both the solver and the problem have a parameter {one.name!r}; "
+                    f'give the problem as a block, as in problem={{"name": ..., "{one.name}": ...}}'
+                )
+    return {name: parameters.pop(name) for name in theirs}
