@@ -87,19 +87,15 @@ def execute(batches: Sequence[ScheduledBatch], live: NDArray[np.int64] | None = 
     for batch in batches:
         if receipts and (spent >= batch.seconds or live[STOP]):
             break
-        if batch.instance:
-            if lacking := courier.lacking(batch.instance):
-                receipts.append(Receipt(batch.seeds, 0, 0, 0.0, lacking))
-                continue
-            batch = batch._replace(instance=courier.unpacked(batch.instance))
-        result, failed, seconds = _run(batch, live)
+        lacking = courier.lacking(batch.instance) if batch.instance else ()
+        result, failed, seconds = (_no_runs(batch.configuration.n), [], 0.0) if lacking else _run(batch, live)
         left = batch.seeds[len(result.seeds) :]
         if failed or not np.array_equal(result.seeds, batch.seeds[: len(result.seeds)]):
             left = np.setdiff1d(batch.seeds, np.append(result.seeds, np.array([one.seed for one in failed], np.int64)))
         configurations.append(batch.configuration)
         results.append(result)
         failures += failure_rows(batch.configuration, failed)
-        receipts.append(Receipt(left, len(result.seeds), len(failed), seconds))
+        receipts.append(Receipt(left, len(result.seeds), len(failed), seconds, lacking))
         spent += seconds
     return Outcome(Rows.of(configurations, results), failures, receipts)
 
@@ -110,9 +106,26 @@ def failure_rows(configuration: Configuration, failures: Iterable[Failure]) -> l
     return [{"config": configuration.id, "machine": machine.processor(), **shared, **one._asdict()} for one in failures]
 
 
+def _no_runs(n: int) -> BatchResult:
+    whole, real = np.zeros(0, np.int64), np.zeros(0)
+    return BatchResult(
+        seeds=whole,
+        status=np.zeros(0, np.int8),
+        iterations=whole,
+        evaluations=whole,
+        restarts=whole,
+        best_cost=real,
+        seconds=real,
+        solutions=np.zeros((0, n), np.int64),
+        traces=np.zeros((0, 3), np.int64),
+        trace_costs=real,
+    )
+
+
 def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, list[Failure], float]:
     c = batch.configuration
-    instance = batch.instance or Instance(solvers.get_problem(c.problem), c.n, {})
+    instance = courier.unpacked(batch.instance or Instance(solvers.get_problem(c.problem), c.n, {}))
+    batch = batch._replace(instance=instance)
     known = batch.own or c.solver in solvers.NAMES
     if (here := batch.solver.version if known else "none") != c.version:
         raise WrongVersion(f"its {c.solver} is version {here}, not {c.version}")
@@ -120,7 +133,7 @@ def _run(batch: ScheduledBatch, live: NDArray[np.int64]) -> tuple[BatchResult, l
         raise WrongVersion(f"its {c.problem} is version {instance.problem.version}, not {c.problem_version}")
     solver = batch.solver
     try:
-        solver.prepare(c.n, c.parameters, batch.instance)
+        solver.prepare(c.n, c.parameters, instance)
         started = time.perf_counter()
         result = solver.run(batch.for_solver, live)
     except MemoryError as error:
