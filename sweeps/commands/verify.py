@@ -15,13 +15,16 @@ def verify(
     solver: Annotated[
         list[str] | None, Option(metavar="FILE.py:FUNCTION", help="A solver of your own whose runs to replay too.")
     ] = None,
+    problem: Annotated[
+        list[str] | None, Option(metavar="FILE.py:FUNCTION", help="A problem of your own whose runs to check too.")
+    ] = None,
 ) -> None:
     """Recheck every file and solution, replay some runs, and print a digest of the results."""
     options.require_results(folder)
     from ..running import verification
     from ..store.manifest import repair_command
 
-    found = verification.verify(folder, repair=repair, own=solver or ())
+    found = verification.verify(folder, repair=repair, own=solver or (), problem=problem or ())
     for path, why in found.problems.items():
         print(escape.terminal(f"damaged: {path}: {why}"))
     for path in found.set_aside:
@@ -37,10 +40,12 @@ def verify(
         note(f"The digest leaves out {found.timeouts:,} runs that timed out.")
     if found.unsealed:
         note(f"Rewritten by another program, so with no checksum: {display.listing(found.unsealed)}.")
-    if found.not_replayed:
-        note(
-            f"Not replayed, as that code is not at hand: {', '.join(found.not_replayed)}. Name your own with --solver."
-        )
+    for what, names, option in (
+        ("Not replayed", found.not_replayed, "--solver"),
+        ("Neither rechecked nor replayed", found.not_checked, "--problem"),
+    ):
+        if names:
+            note(f"{what}, as that code is not at hand: {', '.join(names)}. Name your own with {option}.")
     for text in found.notes:
         note(text)
     if not found.ok and not repair:

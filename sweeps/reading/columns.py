@@ -13,14 +13,9 @@ from ..planning.grammar import as_text
 from ..planning.plan import Configuration, Requests
 from ..store import schema
 from ..store.column_names import OWN_EVALUATIONS, RUNS, WAITING
-from ..store.identity import traits_text
+from ..store.identity import problem_values, traits_text
 
 STORED = {*RUNS, WAITING}
-
-
-def problem_values(c: Configuration) -> dict[str, Value]:
-    """The problem's parameters as a user knows them: an instance file by its name, and not by its digest."""
-    return c.problem_values | ({"file": c.traits.instance_name} if c.traits.instance_name else {})
 
 
 def parameter_columns(configurations: Iterable[Configuration]) -> pa.Table:

@@ -10,7 +10,7 @@ from ...solvers.parameters import Parameter
 from ..errors import BadInput, suggest
 from ..planning import grammar
 from ..planning.plan import Configuration
-from .columns import problem_values
+from ..store.identity import problem_values
 
 Where = str | Sequence[str] | Mapping[str, Any]
 """Conditions as they are typed, such as "n=8..20", or a dict of the values that each key may have."""

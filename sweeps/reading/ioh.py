@@ -14,7 +14,7 @@ import pandas as pd
 
 from ...analysis.data.series import Series
 from ..notes import note
-from ..planning.plan import QUEENS
+from ..planning.blocks import QUEENS
 from ..planning.sweep import folder_name
 from ..store.files import Damaged
 from ..store.traced import describe_untraced, traced_up_to, untraced

@@ -28,7 +28,10 @@ from .selection import select
 from .trace_budget import within_memory
 from .waiting import pending_seeds, waiting
 
-STUDIED: list[str] = list(dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds", "best_cost", "metrics")))
+STUDIED: list[str] = list(
+    dict.fromkeys((*RUN_COLUMNS, "release", "cpu_seconds", "best_cost", "problem_params", "metrics"))
+)
+"""The columns that statistics need. By `problem_params` they tell a cost of -1 from format 1's mark for no cost."""
 
 
 class Results:

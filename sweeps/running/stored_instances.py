@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from ... import solvers
 from ...solvers import Instance, ProblemDefinition
+from ..errors import BadInput
 from ..planning.plan import Configuration, InstanceKey
 from ..store.folder import Folder
 from ..store.instance_files import read_instance_file
+from .checking import COST_TOLERANCE
 
 
 class StoredInstances:
@@ -21,15 +23,25 @@ class StoredInstances:
         self._found: dict[InstanceKey, Instance | None] = {}
         self.not_at_hand: set[str] = set()
         self.lost_files: set[str] = set()
+        self.errors: dict[str, str] = {}
 
     def get(self, c: Configuration) -> Instance | None:
         if c.instance_key not in self._found:
             self._found[c.instance_key] = self._make(c)
         return self._found[c.instance_key]
 
-    def recost(self, c: Configuration, candidates: NDArray[np.integer]) -> NDArray[np.float64] | None:
+    def recheck(
+        self, c: Configuration, candidates: NDArray[np.integer], costs: NDArray[np.float64]
+    ) -> NDArray[np.bool_] | None:
+        """Which of the candidates have these costs by the problem's checker. None if it cannot be asked."""
         instance = self.get(c)
-        return None if instance is None else instance.costs(candidates)
+        if instance is None:
+            return None
+        try:
+            return np.isclose(instance.costs(candidates), costs, rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
+        except BadInput as error:  # a user's code raised, which says nothing of the rows
+            self.errors.setdefault(c.problem, str(error))
+            return None
 
     def _make(self, c: Configuration) -> Instance | None:
         built_in = c.problem in solvers.PROBLEMS

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
+from ..planning.grammar import is_list
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
-from ..plugins import find_solver
+from ..plugins import find_problem, find_solver
 from ..store import schema
 from ..store.checks import FileChecks, SampledRun, check_files
 from ..store.folder import Folder
@@ -39,6 +41,7 @@ class Verification:
     digest: str = ""
     """Of every sound run that did not time out, in any order, without its times or where it ran."""
     problems: dict[Path, str] = field(default_factory=dict)
+    """What is wrong with each damaged file."""
     set_aside: list[Path] = field(default_factory=list)
     rebuilt: list[Path] = field(default_factory=list)
     """The manifest or traces, where a repair made them again."""
@@ -56,11 +59,12 @@ class Verification:
         return not self.problems
 
 
-def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()) -> Verification:
+def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = (), problem: Any = ()) -> Verification:
     """Check a folder. `repair` moves what is wrong to its `damaged/`, so that the next run recomputes it, and makes a
     lost manifest or lost traces again.
 
-    A folder never causes code to be run: runs of a user's solver are replayed only if it is given in `own`.
+    A folder never causes code to be run: runs of a user's solver are replayed only if it is given in `own`, and
+    runs on a user's problem are checked only if it is `problem`, or in that list.
     """
     folder, found = Folder(path), Verification()
     try:
@@ -69,9 +73,10 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         if not repair:
             raise
     with locked(folder) if repair else nullcontext(), closing_own_workers():
-        instances = StoredInstances(folder, [])
+        named = problem if is_list(problem) else [problem]
+        instances = StoredInstances(folder, [find_problem(one, Path(), "--problem") for one in named])
         replayer = Replayer([find_solver(one, Path(), "--solver") for one in own], instances)
-        checks = check_files(folder, instances.recost)
+        checks = check_files(folder, instances.recheck)
         found.problems |= checks.problems
         if repair:
             _repair_files(folder, checks, found)
@@ -79,7 +84,7 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         if suspects:
             _blame_rows(folder, suspects, replayer, found, repair)
             if repair:
-                checks = check_files(folder, instances.recost)
+                checks = check_files(folder, instances.recheck)
         if repair or found.ok:
             _check_traces(folder, replayer, found, repair)
             found.notes += unlisted_notes(folder, checks.stored)
@@ -91,6 +96,7 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
         found.notes.append(
             f"The runs on {name} went unchecked: the folder lacks a copy, which the next `run` restores."
         )
+    found.notes += [f"Some runs on {name} went unchecked: {error}" for name, error in instances.errors.items()]
     for name in sorted(replayer.unseeded):
         found.notes.append(f"{name} cannot be replayed, as its runs do not follow from their seeds. That is no damage.")
     for name in sorted(replayer.raising):

@@ -22,14 +22,12 @@ from .rows import with_candidate
 from .run_hashes import run_hashes
 
 SAMPLE_SIZE = 200
-COST_TOLERANCE = 1e-9
-"""A solver and a checker may add up a real cost in different orders."""
 UNIDENTIFIED = Configuration("", "", 0, "{}")
 """Stands for the configuration of a row whose `config` is not the hash of its other columns."""
 
 Mask = NDArray[np.bool_]
-Recost = Callable[[Configuration, NDArray[np.integer]], NDArray[np.float64] | None]
-"""Gives the checker's cost of each of a configuration's candidates, or None if its problem is not at hand."""
+Recheck = Callable[[Configuration, NDArray[np.integer], NDArray[np.float64]], Mask | None]
+"""Says which of a configuration's candidates have the costs that were stored; None if its problem is not at hand."""
 
 
 class SampledRun(NamedTuple):
@@ -62,7 +60,7 @@ class FileChecks:
         return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
-def check_files(folder: Folder, recost: Recost) -> FileChecks:
+def check_files(folder: Folder, recheck: Recheck) -> FileChecks:
     """A row says which configuration it belongs to, so this needs no manifest."""
     checks, parts = FileChecks(problems=damaged_instance_files(folder)), folder.parts()
     for path in [folder.failures_path, *parts, *map(folder.traces_path, parts)]:
@@ -71,7 +69,7 @@ def check_files(folder: Folder, recost: Recost) -> FileChecks:
         try:
             file = folder.open(path)
             if file.schema == schema.RUNS:
-                _check_part(path, folder.read(file), recost, checks, math.ceil(SAMPLE_SIZE / len(parts)))
+                _check_part(path, folder.read(file), recheck, checks, math.ceil(SAMPLE_SIZE / len(parts)))
             else:
                 _decode(folder, file)
         except Damaged as damage:
@@ -90,10 +88,10 @@ def _decode(folder: Folder, file: StoredFile) -> None:
             pass
 
 
-def _check_part(part: Path, runs: pa.Table, recost: Recost, checks: FileChecks, sample_size: int) -> None:
+def _check_part(part: Path, runs: pa.Table, recheck: Recheck, checks: FileChecks, sample_size: int) -> None:
     if not len(runs):
         return
-    faults, rechecked = _faults(runs, recost)
+    faults, rechecked = _faults(runs, recheck)
     wrong = np.logical_or.reduce(list(faults.values()))
     faults["is stored twice"] = _repeated(runs, ~wrong, checks.stored)
     wrong |= faults["is stored twice"]
@@ -109,7 +107,7 @@ def _check_part(part: Path, runs: pa.Table, recost: Recost, checks: FileChecks, 
     _count(schema.keeping(runs, ~wrong), checks, sample_size)
 
 
-def _faults(runs: pa.Table, recost: Recost) -> tuple[dict[str, Mask], Mask]:
+def _faults(runs: pa.Table, recheck: Recheck) -> tuple[dict[str, Mask], Mask]:
     """Each way in which a row can be wrong, with the rows that are; and the rows whose solution was rechecked."""
     n, solved, best_cost = (runs[name].to_numpy() for name in ("n", "solved", "best_cost"))
     solution = runs["solution"].combine_chunks()
@@ -123,10 +121,11 @@ def _faults(runs: pa.Table, recost: Recost) -> tuple[dict[str, Mask], Mask]:
     checkable = np.flatnonzero(has_candidate & ~misidentified & ~wrong_length)
     for c, places in zip(configurations, schema.rows_by_code(codes[checkable], len(configurations)), strict=True):
         rows = checkable[places]
-        costs = recost(c, cells[offsets[rows, None] + np.arange(c.n, dtype=np.int32)]) if len(rows) else None
-        if costs is not None:
-            rechecked[rows] = True
-            miscosted[rows] = ~np.isclose(costs, best_cost[rows], COST_TOLERANCE, COST_TOLERANCE)
+        if not len(rows):
+            continue
+        right = recheck(c, cells[offsets[rows, None] + np.arange(c.n, dtype=np.int32)], best_cost[rows])
+        if right is not None:
+            rechecked[rows], miscosted[rows] = True, ~right
 
     targets = np.array([c.traits.target for c in configurations], float)[codes]  # NaN for none, which no cost reaches
     disagreeing = (solved != schema.has_status(runs, "solved")) | (solved != (best_cost <= targets))

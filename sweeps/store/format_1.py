@@ -3,7 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
-from ..planning.plan import QUEENS, Configuration
+from ..planning.blocks import QUEENS
+from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from . import schema
 from .column_names import NEW_IN_FORMAT_2

@@ -22,6 +22,11 @@ def identity_of(c: Configuration) -> dict[str, str]:
     return {"config": c.id, **texts, "traits": traits_text(c.traits)}
 
 
+def problem_values(c: Configuration) -> dict[str, Any]:
+    """The problem's parameters as a user knows them: an instance file by its name, and not by its digest."""
+    return c.problem_values | ({"file": c.traits.instance_name} if c.traits.instance_name else {})
+
+
 def from_fields(fields: Mapping[str, Any], traits: Mapping[str, Any]) -> Configuration:
     known = replace(Traits(**traits), multiples=tuple(traits["multiples"]))
     return Configuration(**{name: fields[name] for name in FIELDS}, traits=known)

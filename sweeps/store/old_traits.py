@@ -13,12 +13,13 @@ from ...solvers.contract import Traits
 from ..errors import BadInput
 from ..planning import grammar
 from ..planning.grid import BUDGETS
-from ..planning.plan import BOARD_SIZE, Configuration
+from ..planning.instances import SIZE
+from ..planning.plan import Configuration
 from .identity import with_multiples
 
 AskedBlock = Mapping[str, Any]
 """A block as the manifest has it: `name`, and the text of each value that was given."""
-Way = dict[str, float]
+Way = dict[str, float | str]
 
 
 def with_old_traits(
@@ -78,15 +79,26 @@ def _ways(block: AskedBlock, candidates: list[Configuration]) -> Iterator[tuple[
         parameter = Parameter(key, type(value), None)
         return [one for one in listed(key, parameter.kind) if grammar.resolve(one, c.n, parameter, key) == value]
 
-    sizes = {grammar.resolve(n, 1, BOARD_SIZE, "n") for n in listed("n", int)}
+    sizes = {grammar.resolve(n, 1, SIZE, "n") for n in listed("n", int)}
     keys = [key for key in block if key not in ("name", "n", "seeds")]
     members = [c for c in candidates if c.n in sizes and all(given(c, key) for key in keys)]
-    defaults = _default_multiples(block, members) if members else {}
+    if not members:
+        return
+    defaults, left_to_problem = _default_multiples(block, members), _left_to_problem(block, members[0])
     for c in members:
-        if all(_comes_to(factor, c, key) for key, factor in defaults.items()):
+        has_defaults = all(c.values.get(key) == value for key, value in left_to_problem.items())
+        if has_defaults and all(_comes_to(factor, c, key) for key, factor in defaults.items()):
             for values in itertools.product(*(given(c, key) for key in keys)):
                 pairs = zip(keys, values, strict=True)
-                yield c, defaults | {key: float(value.factor) for key, value in pairs if isinstance(value, PerQueen)}
+                multiples = {key: float(value.factor) for key, value in pairs if isinstance(value, PerQueen)}
+                yield c, defaults | multiples | dict.fromkeys(left_to_problem, "default")
+
+
+def _left_to_problem(block: AskedBlock, c: Configuration) -> dict[str, Any]:
+    """The defaults that the block left in place and that would differ on another problem, as they are on queens."""
+    solver = _built_in(c)
+    parameters = solver.parameters if solver else ()
+    return {p.name: p.default for p in parameters if p.follows_problem and p.name not in block}
 
 
 def _comes_to(factor: float, c: Configuration, key: str) -> bool:
@@ -95,7 +107,7 @@ def _comes_to(factor: float, c: Configuration, key: str) -> bool:
     return isinstance(value, int | float) and abs(factor * c.n - value) < 1
 
 
-def _default_multiples(block: AskedBlock, members: list[Configuration]) -> Way:
+def _default_multiples(block: AskedBlock, members: list[Configuration]) -> dict[str, float]:
     """The factors of the defaults that the block left in place and that are multiples of n."""
     solver = _built_in(members[0])
     if solver:
@@ -107,7 +119,7 @@ def _default_multiples(block: AskedBlock, members: list[Configuration]) -> Way:
 
     # A user's defaults are not stored. But a default that has one value at each n, and not always the same one, can
     # only be a multiple.
-    factors: Way = {}
+    factors: dict[str, float] = {}
     for key in members[0].values.keys() - block.keys():
         points = {(c.n, value) for c in members if isinstance(value := c.values.get(key), int | float)}
         if len({n for n, _ in points}) == len(points) and len({value for _, value in points}) > 1:

@@ -8,13 +8,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ..planning.blocks import LABEL, OF_PROBLEM, PROBLEM_KEY, QUEENS
 from ..planning.grammar import as_text
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from . import atomic, schema
 from .files import parquet_bytes
 from .folder import Folder
-from .identity import configuration_of, updated
+from .identity import configuration_of, problem_values, updated
 from .locking import explaining
 from .manifest import Entry, Manifest, now
 
@@ -83,6 +84,12 @@ def rebuild_manifest(folder: Folder) -> None:
 
 
 def _block(c: Configuration, seeds: Seeds) -> dict[str, Any]:
-    """The block of a sweep file that asks for these runs."""
+    """The record of a block that asks for these runs, as `Block.as_asked` gives it."""
     ranges = [f"{start}..{stop - 1}" for start, stop in seeds.to_json()]
-    return {"name": c.solver, "n": str(c.n), "seeds": ranges} | {key: [as_text(v)] for key, v in c.values.items()}
+    values = c.values | {OF_PROBLEM + key: value for key, value in problem_values(c).items()}
+    block = {"name": c.solver, "n": str(c.n), "seeds": ranges} | {key: [as_text(v)] for key, v in values.items()}
+    if c.problem != QUEENS:
+        block[PROBLEM_KEY] = c.problem
+    if c.traits.label:
+        block[LABEL] = c.traits.label
+    return block

@@ -98,6 +98,8 @@ def test_any_other_disagreement_is_an_error(original, copy, values):
         (["steady-ga.population=50"], 4),
         (["max-restarts=none"], 2),
         (["mutation_rate=0.80"], 4),
+        ({"n": range(9), "steady-ga.population": ["4n", 7]}, 2),
+        ({"max_restarts": None}, 2),
     ],
 )
 def test_where_keeps_whole_configurations(original, where, count):

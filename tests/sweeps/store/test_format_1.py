@@ -113,6 +113,8 @@ def test_derived_multiples_are_those_that_a_sweep_records_today(tmp_path):
     blocks = [
         {"name": "Steady_GA", "population": [32, "4n", "1.5n"], "max_iterations": "2n"},
         {"name": "swap-search"},
+        {"name": "annealing", "max_iterations": 9},
+        {"name": "annealing", "max_iterations": 9, "temperature": 7},
         {"name": "swap-search", "patience": "40,1n..2n:1n"},
         {"name": patient, "rate": "0.5n,4", "max_evaluations": 5},
     ]

@@ -66,7 +66,7 @@ def test_users_keep_the_names_of_newer_columns_and_their_own_counts_are_marked(t
         search.count(5)
 
     runs = run(tmp_path, {"solver": named, "seeds": 2})
-    names = ["problem", "parameter_problem", "parameter_release", "metric_cpu_seconds", "metric_traits"]
+    names = ["problem", "param_problem", "param_release", "metric_cpu_seconds", "metric_traits"]
     assert runs.loc[0, names].tolist() == ["queens", "mine", 3, 7, 8]
     assert json.loads(runs["traits"][0])["counts"] == "own"
     assert results.read([tmp_path]).study.configurations[0].traits["counts"] == "own"
