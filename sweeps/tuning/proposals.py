@@ -15,7 +15,7 @@ MOST_OPENING_POINTS = 2048
 REDRAWN_AXES = 0.7
 """How many of a new point's coordinates, on average, are drawn afresh, so that no value is ever ruled out."""
 MOST_REDRAWN = 0.2
-FIRST_STEP, LAST_STEP = 0.15, 0.04
+FIRST_STEP, LAST_STEP = 0.2, 0.07
 """The least standard deviation of a step along an axis, as the search begins and as it ends."""
 PROBES_PER_AXIS = 5
 MOST_CHOICES_PROBED = 12

@@ -20,8 +20,8 @@ from .scores import Scores, Tally, TrialRuns, overall_scores
 OPENING = 0.10
 EXPLORING_ENDS = 0.62
 PROBING = 0.08
-ROUND = 0.04
-LEAST_ENTRY, MOST_ENTRY = 0.001, 0.01
+ROUND = 0.03
+LEAST_ENTRY, MOST_ENTRY = 0.0005, 0.01
 """What a new setting is given to show itself."""
 MOST_WHILE_EXPLORING = 0.035
 """What one setting may have had by the end of exploring."""
@@ -29,12 +29,12 @@ AIM = 0.99
 """A round's effort is known only afterwards, so the race aims a little short."""
 
 OPENING_PER_AXIS, MOST_OPENING = 12, 64
-MOST_NEWCOMERS = 12
+MOST_NEWCOMERS = 10
 MOST_SURVIVORS = 14
 PARENTS = 6
 FINALISTS = (12, 8, 6, 4, 3, 2, 2)
 """How many settings are in each of the last rounds."""
-MOST_EXPLORING_ROUNDS = 16
+MOST_EXPLORING_ROUNDS = 24
 ENTRY_SUCCESSES = 2.5
 """A new setting is given the effort in which the leader would solve this many runs."""
 DOUBT = 1.5

@@ -9,7 +9,7 @@ from queensweep.solvers import Budget, Instance
 from queensweep.solvers.contract import SOLVED, Batch
 from queensweep.sweeps.tuning.scores import TrialRuns
 
-JUDGING_EFFORT = 2_000_000
+JUDGING_EFFORT = 3_000_000
 
 
 class Range(NamedTuple):
@@ -94,8 +94,8 @@ CASES = {
         "annealing",
         "queens",
         n=32,
-        budget=100_000,
-        effort=5_000_000,
+        budget=20_000,
+        effort=2_000_000,
         space={
             "neighbourhood": ("move", "swap"),
             "temperature": Range(0.01, 10.0, log=True),
