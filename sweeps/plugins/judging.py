@@ -4,6 +4,7 @@ import math
 from array import array
 from collections import Counter
 from collections.abc import Callable
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from ...solvers.contract import PERMUTATIONS, Instance, Problem, Space
 from ...solvers.problems.candidates import as_list, whole_values
 from ...solvers.problems.queens.scoring import Columns, judge_for
+from ...solvers.problems.user_cost import ALTERED
 from ..planning.blocks import QUEENS
 
 Judge = Callable[[Any], tuple[float, Columns]]
@@ -42,13 +44,13 @@ def checked_cost(problem: Problem, candidate: NDArray[np.int64]) -> float:
     before = candidate.tobytes()
     cost = problem.cost(candidate)
     if candidate.tobytes() != before:
-        raise ValueError("the cost function altered the candidate that it was given; let it work on a copy")
+        raise ValueError(ALTERED)
     if isinstance(cost, np.generic | np.ndarray) and cost.ndim == 0:
         cost = cost.item()
-    if not isinstance(cost, int | float | Real):
-        raise TypeError(f"the cost function returned {cost!r:.40}, which is not a number")
+    if not isinstance(cost, int | float | Real | Decimal):
+        raise TypeError(f"the cost function returned {cost!r:.40}, of type {type(cost).__name__}, which is no number")
     if not math.isfinite(cost):
-        raise ValueError(f"the cost function returned {cost}; a cost is a finite number, so use a large penalty")
+        raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
     return cost if isinstance(cost, int) else float(cost)
 
 

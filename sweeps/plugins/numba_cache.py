@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from numba.core.caching import UserWideCacheLocator
 
-from .program import DIGEST
+from .program import BOUNDS_CHECK, DIGEST
 from .snapshot import is_users
 
 
@@ -18,7 +18,8 @@ class FrozenLocator(UserWideCacheLocator):
         return os.environ[DIGEST]
 
     def get_cache_path(self) -> str:
-        return os.path.join(super().get_cache_path(), os.environ[DIGEST][:16])
+        checked = "-checked" if BOUNDS_CHECK in os.environ else ""
+        return os.path.join(super().get_cache_path(), os.environ[DIGEST][:16] + checked)
 
     @classmethod
     def from_function(cls, py_func: Any, py_file: str) -> Self | None:

@@ -1,8 +1,9 @@
 """What a worker does with a user's problem alone, each function being one call of its supervisor's."""
 
 import math
+import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from time import perf_counter
 from typing import NamedTuple
@@ -16,9 +17,11 @@ from ..errors import BadInput
 from .data_files import digests
 from .hosted_problem import HOW_TO_DECLARE, Outline, hosted
 from .judging import checked_cost
+from .program import BOUNDS_CHECK
 from .stopwatch import stopwatch_of
 from .worker import Host, muted
 
+NUMBAS_INDEX_ERROR = "index is out of bounds"
 SAMPLED_CANDIDATES = 16
 SAMPLE_SECONDS = 0.3
 """No further candidate is costed for a sample once it has taken this long."""
@@ -54,6 +57,11 @@ def cost_steps(host: Host, instance: Instance) -> CostSteps:
         return measure_steps(_timed(host, hosted(host, instance).built))
 
 
+def check_indices(host: Host) -> None:
+    """Have Numba check every index in what it compiles from now on. Left alone, it reads past an array in silence."""
+    os.environ[BOUNDS_CHECK] = "1"
+
+
 def sample_costs(host: Host, instance: Instance, rebuilt: bool) -> CostSample:
     """`rebuilt` samples a second making of the instance, which shows a function that leans on its earlier calls."""
     instance, rng, pairs = hosted(host, instance), np.random.default_rng(0), []
@@ -76,9 +84,13 @@ def call_cost_once(host: Host, instance: Instance) -> None:
 
 
 def _cost_or_nan(problem: Problem, candidate: NDArray[np.int64]) -> float:
-    with suppress(Exception):  # a cost that fails is for the runs to report, each with its own cause
+    """A cost that fails is for the runs to report, each with its own cause, unless they could not notice."""
+    try:
         return checked_cost(problem, candidate.copy())
-    return math.nan
+    except Exception as error:
+        if BOUNDS_CHECK in os.environ and error.args == (NUMBAS_INDEX_ERROR,):
+            raise BadInput("its compiled cost indexes outside an array; take off numba.njit to see where") from None
+        return math.nan
 
 
 def _timed(host: Host, problem: Problem) -> Problem:

@@ -9,14 +9,18 @@ from ...solvers.contract import Instance
 from ..errors import BadInput
 from .judging import same_cost
 from .problem import OwnProblem
-from .problem_calls import CostSample, sample_costs
+from .problem_calls import CostSample, check_indices, sample_costs
 from .supervision import call_patiently
 from .worker import Raised
-from .workers import Worker, borrow
+from .workers import Worker, borrow, never
 
 MOST_INSTANCES = 20
 TRIAL_SECONDS = 0.5
 """No further instance is sampled in the first worker once it has taken this long."""
+UNSEEDED_INSTANCE = (
+    "makes another instance each time that it is called, so nothing was run. Look for a generator with no seed, or one "
+    "made at import; make it inside the function, as np.random.default_rng((instance, n))"
+)
 
 
 def try_problem(problem: OwnProblem, instances: Sequence[Instance]) -> None:
@@ -31,14 +35,14 @@ def try_problem(problem: OwnProblem, instances: Sequence[Instance]) -> None:
             if perf_counter() > deadline:
                 break
     with borrow([problem.program], fresh=True) as worker:
-        for instance, sample in reversed(samples.items()):
-            again = _sample(worker, instance, rebuilt=True)
-            if again and _differ(sample, again):
-                raise BadInput(
-                    f"{problem.name} makes another instance each time that it is called with n = {instance.n}, so "
-                    "nothing was run. Look for a generator with no seed, or one made at import; make it inside the "
-                    "function, as np.random.default_rng((instance, n))"
-                )
+        worker.call(check_indices, give_up=never)
+        try:
+            for instance, sample in reversed(samples.items()):
+                again = _sample(worker, instance, rebuilt=True)
+                if again and _differ(sample, again):
+                    raise BadInput(f"{problem.name} at n = {instance.n} {UNSEEDED_INSTANCE}")
+        finally:
+            worker.retire()  # its checks would slow real runs
 
 
 def _sample(worker: Worker, instance: Instance, rebuilt: bool) -> CostSample | None:

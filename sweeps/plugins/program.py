@@ -26,6 +26,7 @@ from .snapshot import PRELOADED, Snapshot, is_users, merged, remember_source, st
 
 DIGEST = "QUEENSWEEP_PROGRAM"
 """The environment variable that is set in a worker, and in no other process of ours."""
+BOUNDS_CHECK = "NUMBA_BOUNDSCHECK"
 NUMBA_LOCATORS = (
     f"{__package__}.numba_cache.FrozenLocator,UserProvidedCacheLocator,InTreeCacheLocator,UserWideCacheLocator"
 )

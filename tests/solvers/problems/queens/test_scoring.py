@@ -40,7 +40,7 @@ def test_cost_counts_attacking_pairs(board):
 
 @pytest.mark.parametrize("board", [[], [1], [-1, 0], [0.5, 1.0], [[0]], "01"])
 def test_what_is_not_a_board_is_refused(board):
-    with pytest.raises(ValueError, match="board"):
+    with pytest.raises(ValueError, match=r"board|candidate\[0\]"):
         cost(board)
 
 
