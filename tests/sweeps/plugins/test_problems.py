@@ -205,9 +205,11 @@ def test_the_knapsack_example_finds_the_best_packing_as_an_object(tmp_path):
 
 def test_the_completion_example_keeps_its_given_queens():
     problem = plugins.find_problem("examples/completion.py:completion", ROOT, "")
-    batch = batch_on(problem, plugins.load(RLS, Path()), 8, range(30), Budget(max_evaluations=500), instance=3)
-    assert len(batch.solutions) > 1 and all(solvers.cost(board) == 0 for board in batch.solutions)
-    assert (batch.solutions == batch.solutions[0]).all(axis=0).sum() >= 2
+    boards = np.array(list(itertools.permutations(range(7))))
+    costs = Instance(problem, 7, {"placed": 0.3, "instance": 3, "target": 0}).costs(boards)
+    solutions = boards[costs == 0]
+    assert 0 < len(solutions) < 40 and all(solvers.cost(board) == 0 for board in solutions)
+    assert (solutions == solutions[0]).all(axis=0).sum() >= 2
 
 
 def test_the_manuals_example_runs(write, tmp_path):

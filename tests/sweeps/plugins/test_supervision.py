@@ -78,7 +78,7 @@ def test_a_hang_is_a_timeout_with_the_counts_so_far(load, run, code):
     assert (batch.failure, batch.iterations[2], batch.evaluations[2], batch.best_cost[2]) == (None, 1, 4, 28)
     assert batch.seconds[2] >= 0.3
     assert batch.metrics["own_evaluations"][2] == 3
-    assert batch.traces[-2:].tolist() == [[2, 0, 1, 28], [2, 1, 4, 28]]
+    assert batch.traces[-2:].tolist() == [[2, 0, 1], [2, 1, 4]]
     assert run(solver, [3]).seeds.tolist() == [3]
 
 
