@@ -1,6 +1,10 @@
 """Threshold accepting as a compiled solver: a swap is kept unless it adds more than `threshold` to the cost.
 
 queensweep run --solver examples/compiled_solver.py:solver --n 8..32:8 --set threshold=0,1
+
+`general` does the same, without restarts, on any problem:
+
+queensweep run --solver examples/compiled_solver.py:general --problem tsp --n 50 --set tolerance=0,20
 """
 
 from queensweep.solvers import toolkit as tk
@@ -34,4 +38,22 @@ solver = tk.CompiledSolver(
         tk.Parameter("climb_length", int, tk.PerQueen(200), "swaps tried before a restart", low=1),
         tk.MAX_RESTARTS,
     ),
+)
+
+
+@tk.kernel
+def search_any(run, params, walk):
+    cost = tk.start(run, walk)
+    while tk.running(run, walk.work):
+        position, partner, after = tk.propose(run, walk, cost)
+        if after - cost <= params.tolerance:
+            cost = after
+            tk.accept(run, walk, position, partner, cost)
+
+
+general = tk.GeneralSolver(
+    name="tolerant",
+    search=search_any,
+    iteration="one proposal",
+    parameters=(tk.NEIGHBOURHOOD, tk.Parameter("tolerance", float, 0.0, "the greatest increase that is accepted")),
 )

@@ -91,8 +91,9 @@ def _leave_heap(queue: Queue, costs: Cells, size: int) -> tuple[int, int]:
     """The gap at the root sinks to a leaf, and the heap's last member rises from there (Floyd's method)."""
     heap, last = queue.links, size - 1
     worst, place = heap[0], 0
-    while (child := 2 * place + 1) < last:
-        child += (child + 1 < last) & _worse(queue, costs, heap[child + 1], heap[child])
+    while 2 * place + 1 < last:
+        left = 2 * place + 1
+        child = left + ((left + 1 < last) & _worse(queue, costs, heap[left + 1], heap[left]))
         heap[place], place = heap[child], child
     _join_heap(queue, costs, heap[last], place)
     return worst, last

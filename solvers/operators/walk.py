@@ -22,6 +22,8 @@ class LocalMoves(NamedTuple):
     """`make(run, walk, position, partner)`, if a move must also change the notes."""
     cost: Kernel | None = None
     """`cost(run, data, genes)`, if the problem's usual cost does not leave the notes right."""
+    partner: Kernel | None = None
+    """`partner(run, walk, position)`, if the problem can draw one more quickly."""
 
 
 class Walk(NamedTuple):

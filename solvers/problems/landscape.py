@@ -82,7 +82,7 @@ class Landscape(ABC):
             data=data,
             randomise=self._randomise(),
             cost=moves.cost or cost,
-            partner=partner,
+            partner=moves.partner or partner,
             cost_after=moves.cost_after,
             make=moves.make or make,
         )

@@ -1,9 +1,9 @@
 """Times the kernels against plain C and against their plain twins, and shows how they scale. Prints Markdown.
 
-    python tests/benchmarks/kernels.py [c|awkward|twins|operators|proposals|scaling ...] [--solver NAME] [--n N]
+    python tests/benchmarks/kernels.py [PART ...] [--solver NAME] [--n N]
 
-The two sides of a row take turns, and each keeps its fastest turn. Their random streams differ, so they are compared
-per unit of work, never per run.
+The two sides of a row take turns, and each keeps its fastest turn, in processor time.
+Their random streams differ, so they are compared per unit of work, never per run.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -22,7 +23,7 @@ import numpy as np
 from measuring import row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
-from solver_tools import GAS, batch_for
+from solver_tools import GAS, batch_for, instance_of
 
 from queensweep import solvers
 from queensweep.solvers.operators.crossover import CROSSOVERS
@@ -34,10 +35,18 @@ OTHERS = ("swap-search", "first-choice", "annealing", "random-search")
 # Where a run under the default budget would outlast a turn, both sides stop here.
 MAX_ITERATIONS = {"generational-ga": 1000, "steepest": 1000, "random-search": 10_000}
 
+# What problems.c runs: a small and a large n of each problem, and each solver with the budget that both sides get.
+PROBLEM_SIZES = {"costas": (10, 40), "all-interval": (12, 100), "tsp": (50, 1000), "colouring": (50, 1000)}
+PROBLEM_SIZES |= dict.fromkeys(("onemax", "leading-ones", "royal-road", "trap", "four-peaks"), (40, 1000))
+GENERAL = {"first-choice": 20_000, "annealing": 20_000, "steepest": 10, "one-plus-one": 20_000, "ga": 100}
+C_SETTINGS = ("temperature", "cooling", "min_temperature")
+
 
 def batch_of(name, n, settings, seeds):
     budget = {"max_iterations": MAX_ITERATIONS[name]} if name in MAX_ITERATIONS else {}
-    return batch_for(solvers.get(name), n, seeds, **budget | settings)
+    settings = budget | settings
+    instance = instance_of(settings.pop("problem"), n) if "problem" in settings else None
+    return batch_for(solvers.get(name), n, seeds, instance=instance, **settings)
 
 
 # A side takes a solver's name and a batch, and returns its seconds and its work: iterations and starts.
@@ -45,23 +54,57 @@ def batch_of(name, n, settings, seeds):
 
 def kernel_side(name, batch):
     result = solvers.get(name).run(batch)
-    return result.seconds.sum(), (result.iterations + result.restarts + 1).sum()
+    restarts = 0 if batch.instance else result.restarts  # problems.c does not report them
+    return result.cpu_seconds.sum(), (result.iterations + restarts + 1).sum()
 
 
 def twin_side(name, batch):
     from twin_solvers import run_twin
 
-    started = time.perf_counter()
+    started = time.thread_time()
     outcomes = run_twin(name, batch)
-    return time.perf_counter() - started, (outcomes[:, 1] + outcomes[:, 3] + 1).sum()
+    return time.thread_time() - started, (outcomes[:, 1] + outcomes[:, 3] + 1).sum()
 
 
 def c_side(program, name, batch):
     arguments = name, batch.n, len(batch.seeds), batch.budget.max_iterations
     arguments += tuple(f"{key}={value}" for key, value in batch.params.items() if key == "population")
+    seconds, counts = run_program(program, arguments)
+    return seconds, (counts[:, 1] + counts[:, 2] + 1).sum()
+
+
+def problems_c_side(program, name, batch):
+    instance = batch.instance
+    arguments = [instance.problem.name, name, batch.n, len(batch.seeds), batch.budget.max_iterations]
+    arguments += [f"{key}={value}" for key, value in batch.params.items() if key in C_SETTINGS]
+    if "file" in instance.params:
+        path = program.with_name("instance")
+        path.write_text(as_file(instance))
+        arguments.append(f"file={path}")
+    seconds, counts = run_program(program, arguments)
+    return seconds, (counts[:, 1] + 1).sum()
+
+
+def as_file(instance):
+    coordinates, edges = instance.geometry
+    if edges is None:
+        cities = [f"{city} {x} {y}" for city, (x, y) in enumerate(coordinates, start=1)]
+        return "\n".join([f"DIMENSION: {instance.n}", "NODE_COORD_SECTION", *cities, ""])
+    return "\n".join([f"p edge {instance.n} {len(edges)}", *(f"e {a} {b}" for a, b in edges + 1), ""])
+
+
+def run_program(program, arguments):
+    """Its processor seconds, and a row of numbers for each run."""
     *runs, total = subprocess.check_output([program, *map(str, arguments)], text=True).splitlines()
-    counts = np.loadtxt(runs, np.int64, ndmin=2)
-    return float(total.split()[1]), (counts[:, 1] + counts[:, 2] + 1).sum()
+    return float(total.split()[1]), np.loadtxt(runs, np.int64, ndmin=2)
+
+
+@contextmanager
+def compiled(name):
+    with tempfile.TemporaryDirectory() as folder:
+        program, source = Path(folder, name), Path(__file__).with_name(f"{name}.c")
+        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program, "-lm"], check=True)
+        yield program
 
 
 def nanoseconds_per_unit(sides, name, n, settings, options):
@@ -103,11 +146,20 @@ def compare(title, rival, cases, options):
 
 
 def against_c(options, cases=None, title="Against plain C"):
-    with tempfile.TemporaryDirectory() as folder:
-        program, source = Path(folder, "plain"), Path(__file__).with_name("plain.c")
-        subprocess.run([os.environ.get("CC", "cc"), "-O3", "-march=native", source, "-o", program], check=True)
+    with compiled("plain") as program:
         cases = cases or [(name, n, {}) for name, sizes in C_SIZES.items() for n in sizes]
         compare(title, partial(c_side, program), cases, options)
+
+
+def on_problems(options):
+    cases = [
+        (name, n, {"problem": problem, "max_iterations": budget})
+        for problem, sizes in PROBLEM_SIZES.items()
+        for name, budget in GENERAL.items()
+        for n in sizes
+    ]
+    with compiled("problems") as program:
+        compare("The other problems against plain C", partial(problems_c_side, program), cases, options)
 
 
 def awkward(options):
@@ -158,6 +210,7 @@ def scaling(options):
 
 PARTS = {
     "c": against_c,
+    "problems": on_problems,
     "awkward": awkward,
     "twins": against_twins,
     "operators": operators,

@@ -1,5 +1,6 @@
 """Short ways to run a solver, for tests and benchmarks."""
 
+import math
 from itertools import combinations, count
 
 import numpy as np
@@ -9,6 +10,7 @@ from queensweep.solvers import Batch, Budget, Instance, PerQueen
 from queensweep.solvers.problems.steps import measure_steps
 
 GAS = ("steady-ga", "generational-ga")
+WITH_POPULATION = (*GAS, "ga")
 CLIMBERS = ("row-climb", "steepest", "swap-search", "first-choice")
 
 
@@ -77,6 +79,10 @@ def trace_rows(batch):
 def outcomes(batch):
     """A row for each run, of everything that its seed decides but its board."""
     return np.column_stack([batch.status, batch.iterations, batch.evaluations, batch.restarts, batch.best_cost])
+
+
+def assert_mean(sample, expected, error=0.0):
+    assert abs(sample.mean() - expected) <= 4 * math.sqrt(sample.var() / len(sample) + error**2)
 
 
 def attacking_pairs(board):

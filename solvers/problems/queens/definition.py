@@ -2,6 +2,7 @@
 
 from ...contract import Instance, Integers, ProblemParams, Space
 from ...native import Cells, kernel
+from ...operators.draws import other_than
 from ...operators.walk import LocalMoves, Walk
 from ...runtime.run import Run
 from ..built_in import BuiltInProblem, Checker, CostKernel
@@ -23,6 +24,11 @@ def cost_scattered(run: Run, board: Board, queens: Cells) -> int:
     for row in range(board.n):
         cost += place(board, row, queens[row])
     return cost
+
+
+@kernel
+def other_column(run: Run, walk: Walk, row: int) -> int:
+    return other_than(run, run.n, walk.data.queens[row])
 
 
 @kernel
@@ -52,7 +58,10 @@ class Queens(BuiltInProblem):
     picture = "board"
     version = ""
     parameters = ()
-    local_moves = (LocalMoves("move", after_move, make_move, cost_scattered), LocalMoves("swap", after_swap, make_swap))
+    local_moves = (
+        LocalMoves("move", after_move, make_move, cost_scattered, other_column),
+        LocalMoves("swap", after_swap, make_swap),
+    )
 
     def space(self, n: int, params: ProblemParams) -> Space:
         return Integers(n, n)

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from solver_tools import outcomes, run, trace_rows
+from solver_tools import instance_of, outcomes, run, run_on, trace_rows
 
 from queensweep import solvers
 
@@ -43,6 +43,11 @@ def digest(name):
     return hashlib.sha256(json.dumps(results).encode()).hexdigest()[:16]
 
 
+def digest_on(problem, n):
+    batch = run_on("first-choice", instance_of(problem, n), 3, max_iterations=20_000)
+    return hashlib.sha256(json.dumps([outcomes(batch).tolist(), batch.boards.tolist()]).encode()).hexdigest()[:16]
+
+
 @pytest.mark.parametrize("name", solvers.NAMES)
 def test_results_are_those_of_this_version(name):
     version = solvers.get(name).version
@@ -50,7 +55,9 @@ def test_results_are_those_of_this_version(name):
 
 
 def test_results_are_the_same_on_a_processor_without_modern_instructions():
-    script = "import algorithms.test_pinned as t; print(*map(t.digest, t.solvers.NAMES))"
+    """Of the solvers that use vector or bit instructions."""
+    names = ("row-climb", "steepest", "min-conflicts")
+    script = f"import algorithms.test_pinned as t; print(*map(t.digest, {names}), t.digest_on('four-peaks', 150))"
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1], env=environment)
-    assert printed.decode().split() == [digest(name) for name in solvers.NAMES]
+    assert printed.decode().split() == [*map(digest, names), digest_on("four-peaks", 150)]

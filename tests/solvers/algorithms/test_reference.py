@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from solver_tools import run
+from solver_tools import assert_mean, run
 
 from queensweep.solvers.contract import SOLVED
 
@@ -28,10 +28,6 @@ REFERENCE = [
     ("annealing", 32, {}, 5_000, None, 1.0, 10701, 150),
     ("annealing", 32, {"neighbourhood": "swap"}, 5_000, None, 1.0, 1519, 17),
 ]
-
-
-def assert_mean(sample, expected, error=0.0):
-    assert abs(sample.mean() - expected) <= 4 * math.sqrt(sample.var() / len(sample) + error**2)
 
 
 @pytest.mark.parametrize("row", REFERENCE, ids=lambda row: f"{row[0]}-{row[1]}-{row[2]}")

@@ -13,20 +13,22 @@ from queensweep.solvers.problems.queens.scan import fewest_attacks, gather_ties,
 
 SIZES = (4, 31, 32, 33, 63, 64, 65, 127, 128, 129, 253, 254, 255, 256, 257)
 WIDE = (32_768, 65_533, 65_534, 65_537)
+# Each width is another compilation, and the other solvers handle a board's cells only as one of these does.
+SOLVERS = ("steady-ga", "generational-ga", "row-climb", "steepest", "min-conflicts", "swap-search", "annealing")
 
 
-@pytest.mark.parametrize("name", solvers.NAMES)
+@pytest.mark.parametrize("name", SOLVERS)
 def test_costs_stay_true_at_every_boundary(name):
     settings = {"max_restarts": 0} if name in CLIMBERS else {"population": 6} if name in GAS else {}
     settings |= {"temperature": 0.0, "min_temperature": 0.0} if name == "annealing" else {}
     for n in SIZES + WIDE:
         quadratic = name in ("row-climb", "steepest") and n in WIDE
-        budget = 0 if name == "random-search" else 1 if quadratic else 30
+        budget = 1 if quadratic else 30
         batch = run(name, n, 1, max_iterations=budget, **settings)
         assert batch.best_cost[0] == solvers.cost(batch.boards[0]), n
 
 
-@pytest.mark.parametrize("name", solvers.NAMES)
+@pytest.mark.parametrize("name", SOLVERS)
 def test_results_do_not_depend_on_the_width_of_integers(name, monkeypatch):
     def results():
         batch = run(name, 70, 5, traced=5, max_iterations=40)

@@ -65,13 +65,13 @@ def distance(name, n, runs, settings, wrong=False):
     return np.max(np.abs(ours.mean(axis=0) - theirs.mean(axis=0)) / np.maximum(error, 1e-12))
 
 
-@pytest.mark.parametrize("name", solvers.NAMES)
+@pytest.mark.parametrize("name", CASES)
 def test_a_kernel_matches_its_twin(name):
     for case in CASES[name]:
         assert distance(name, *case) < TOLERANCE, case
 
 
-@pytest.mark.parametrize("name", solvers.NAMES)
+@pytest.mark.parametrize("name", CASES)
 def test_a_wrong_rule_would_be_noticed(name):
     assert distance(name, *CASES[name][0], wrong=True) > 1.5 * TOLERANCE
 

@@ -126,7 +126,7 @@ from solver_tools import run
 print(sum(len(run(solver, 8, 1).seeds) for solver in every), "numba" in sys.modules)
 """
     variables = {"NUMBA_CACHE_DIR": os.environ.get("NUMBA_CACHE_DIR", ""), "PYTHONPATH": str(Path(__file__).parents[1])}
-    assert python(script, tmp_path, **variables) == ["False", "9", "False"]
+    assert python(script, tmp_path, **variables) == ["False", str(len(solvers.NAMES)), "False"]
 
 
 def test_sweeping_parameters_and_budgets_compiles_nothing():
@@ -186,7 +186,7 @@ IDLE = tk.CompiledSolver(
 
 def test_a_run_that_returns_early_is_stuck_and_may_have_costed_nothing():
     batch = run(IDLE, 8, 3, traced=3)
-    assert (batch.status.tolist(), batch.best_cost.tolist(), len(batch.traces)) == ([STUCK] * 3, [-1] * 3, 0)
+    assert (batch.status.tolist(), np.isnan(batch.best_cost).all(), len(batch.traces)) == ([STUCK] * 3, True, 0)
     np.testing.assert_array_equal(batch.metrics["weight"], [math.nan, math.inf, math.nan])
     assert np.isnan(batch.metrics["unset"]).all()
 

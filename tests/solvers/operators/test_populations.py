@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from solver_tools import GAS, batch_for, outcomes, run
+from solver_tools import GAS, batch_for, outcomes, own_instance, run, run_on
 
 from queensweep import solvers
 
@@ -52,17 +52,27 @@ def test_mutations_per_generation_are_counted_in_decimal(rate, size, n, mutation
     assert allocated[0].mutations == mutations
 
 
-@pytest.mark.parametrize("name", GAS)
 @pytest.mark.parametrize("last_bucket", [0, 9])
-def test_costs_beyond_the_last_bucket_keep_their_order(name, last_bucket):
-    solver = solvers.get(name)
+def test_costs_beyond_the_last_bucket_keep_their_order(last_bucket):
+    solver = solvers.get("steady-ga")
 
-    def allocate(n, params):
-        buffers = solver.allocate(n, params)
-        field = "members" if name == "steady-ga" else "population"
-        return buffers._replace(**{field: getattr(buffers, field)._replace(last_bucket=last_bucket)})
+    def allocate(landscape, params):
+        landscape.usual_costs = last_bucket
+        return solver.allocate(landscape, params)
 
     batch = batch_for(solver, 20, 20, population=30, max_iterations=40)
     roomy, cramped = solver.run(batch), dataclasses.replace(solver, allocate=allocate).run(batch)
     assert np.array_equal(outcomes(roomy), outcomes(cramped))
     assert np.array_equal(roomy.boards, cramped.boards)
+
+
+@pytest.mark.parametrize("name", GAS)
+@pytest.mark.parametrize(("scale", "shift"), [(1, 10**6), (0.37, -5.5), (1e200, 0)])
+@pytest.mark.parametrize("size", [5, 16, 37])
+def test_large_real_and_negative_costs_are_ordered_as_small_whole_ones_are(name, scale, shift, size):
+    problem = solvers.Problem(solvers.Permutation(12), lambda board: scale * solvers.cost(board) + shift, target=shift)
+    settings = {"population": size, "max_iterations": 40}
+    plain, scaled = run(name, 12, 5, **settings), run_on(name, own_instance(problem), 5, **settings)
+    assert np.array_equal(plain.iterations, scaled.iterations)
+    assert np.array_equal(scale * plain.best_cost + shift, scaled.best_cost)
+    assert np.array_equal(plain.boards, scaled.boards)

@@ -21,15 +21,15 @@ EXAMPLE = runpy.run_path(str(Path(__file__).parents[3] / "examples" / "compiled_
 @pytest.mark.parametrize("solver", [*map(solvers.get, solvers.NAMES), EXAMPLE], ids=lambda solver: solver.name)
 def test_correct_solvers_pass_and_are_interpreted_as_they_are_compiled(solver):
     changes = [{}] + [{p.name: choice} for p in solver.parameters for choice in p.choices]
-    small = {"population": 6} if solver.name.endswith("-ga") else {}
+    small = {"population": 6} if solver.name.endswith("ga") else {}
     for n, change in [(70, {})] + [(7, change) for change in changes]:
         batch = batch_for(solver, n, 2, max_iterations=2 if n == 70 else 20, **small | change)
         part, output = new_kernel_batch(batch, 0, FOREVER, len(solver.metrics), new_live())
-        Interpreter(10**7).call(run_seeds, *solver._bind(n, batch.params)[:3], part, output)
-        assert np.array_equal(output.counts[:, :5], outcomes(solver.run(batch)))
+        Interpreter(10**7).call(run_seeds, *solver._bind(n, batch.params, None)[:3], part, output)
+        assert np.array_equal(np.column_stack([output.counts[:, :4], output.best_costs]), outcomes(solver.run(batch)))
     checked = solver.run_checked(batch)
     assert checked.failure is None
-    assert np.array_equal(outcomes(checked), output.counts[:, :5])
+    assert np.array_equal(outcomes(checked), np.column_stack([output.counts[:, :4], output.best_costs]))
 
 
 @numba.njit

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import cloudpickle
 import numpy as np
 import pytest
-from solver_tools import CLIMBERS, GAS, attacking_pairs, outcomes, run
+from solver_tools import CLIMBERS, WITH_POPULATION, attacking_pairs, outcomes, run, trace_rows
 
 from queensweep import solvers
 from queensweep.solvers import toolkit as tk
@@ -91,7 +91,7 @@ def test_a_batch_may_outgrow_its_buffers(monkeypatch):
 
 def test_no_seeds_give_an_empty_batch():
     batch = run("row-climb", 8, 0)
-    assert (len(batch.status), batch.solutions.shape, batch.traces.shape, batch.boards) == (0, (0, 8), (0, 4), None)
+    assert (len(batch.status), batch.solutions.shape, batch.traces.shape, batch.boards) == (0, (0, 8), (0, 3), None)
 
 
 @every_solver
@@ -105,7 +105,7 @@ def test_a_smaller_budget_gives_a_prefix(name, unit):
         assert np.array_equal(outcomes(cut)[ended], outcomes(full)[ended])
         assert np.all(getattr(cut, unit)[~ended] >= budget)
         for seed in np.flatnonzero(~ended):
-            mine, whole = (batch.traces[batch.traces[:, 0] == seed] for batch in (cut, full))
+            mine, whole = (trace_rows(batch)[batch.traces[:, 0] == seed] for batch in (cut, full))
             assert np.array_equal(mine[:-1], whole[: len(mine) - 1])
             assert cut.best_cost[seed] == whole[whole[:, 2] <= cut.evaluations[seed]][-1, 3]
 
@@ -144,6 +144,8 @@ EVALUATIONS_AT_10 = {
     "min-conflicts": lambda iterations, restarts: 10 * (10 + iterations),
     "first-choice": lambda iterations, restarts: 1 + restarts + iterations,
     "annealing": lambda iterations, restarts: 1 + iterations,
+    "one-plus-one": lambda iterations, restarts: 1 + iterations,
+    "ga": lambda iterations, restarts: 100 + 99 * iterations,
     "random-search": lambda iterations, restarts: 1 + iterations,
 }
 
@@ -165,7 +167,7 @@ def test_a_trace_has_the_start_each_improvement_and_the_end(name):
     assert set(batch.traces[:, 0]) == set(range(10, 30))
     assert np.array_equal(outcomes(batch), outcomes(run(name, 12, range(10, 40), max_iterations=50)))
     for index in range(20):
-        rows = batch.traces[batch.traces[:, 0] == 10 + index][:, 1:]
+        rows = trace_rows(batch)[batch.traces[:, 0] == 10 + index][:, 1:]
         assert rows[0].tolist() == [0, start.evaluations[index], start.best_cost[index]]
         assert rows[-1].tolist() == [batch.iterations[index], batch.evaluations[index], batch.best_cost[index]]
         assert np.all(np.diff(rows[:, 1]) > 0)
@@ -179,7 +181,7 @@ def test_the_best_cost_is_that_of_a_board_the_run_held(name):
         seen = []
         for budget in range(25):
             batch = run(name, 11, [seed], max_iterations=budget, **settings)
-            assert batch.boards.shape == (100 if name in GAS else 1, 11)
+            assert batch.boards.shape == (100 if name in WITH_POPULATION else 1, 11)
             seen.append(attacking_pairs(batch.boards[0]))
             assert batch.best_cost[0] == min(seen)
 
@@ -200,7 +202,7 @@ def test_time_runs_out_inside_an_enormous_iteration(name):
 
 @pytest.mark.parametrize("name", sorted(set(solvers.NAMES) - {"min-conflicts", "swap-search"}))
 def test_a_stopped_run_leaves_its_counts_but_no_entry(name):
-    live, n = new_live(), 10**5 if name in GAS else 10**6
+    live, n = new_live(), 10**5 if name in WITH_POPULATION else 10**6
     settings = {"temperature": 9.0, "cooling": 1.0} if name == "annealing" else {}
 
     def stop_once_under_way():
@@ -275,4 +277,4 @@ def test_a_trace_keeps_a_thousand_improvements_then_one_for_each_two_percent_and
         grown = len(expected) >= 1000 and step and 50 * done * step >= 51 * expected[-1][0]
         if len(expected) < 1000 or grown or done == 100_000:
             expected.append([done * step, 100_001 - done])
-    assert run(solver, 8, 5, traced=5, step=step).traces[:, 2:].tolist() == 5 * expected
+    assert trace_rows(run(solver, 8, 5, traced=5, step=step))[:, 2:].tolist() == 5 * expected
