@@ -15,6 +15,9 @@ POWER, EXPONENTIAL, UNDECIDED = "power law", "exponential", "cannot tell"
 LEAST_SIZES = 3
 MOST_UNEXPLAINED = 0.03
 """The share of the variance of log ERT that a law may leave unexplained, and still be said to fit."""
+LEAST_STEEPNESS = 5
+"""An exponential is considered only if, at the largest size, it rises as fast as n to this power. A gentler one cannot
+be told from a polynomial with a fixed cost of starting."""
 COLUMNS = ["problem", "problem_label", "solver", "label", "unit", "budget", "fitted_n", "unsolved_n", "unusable_n"]
 COLUMNS += ["exponent", "exponent_low", "exponent_high", "factor", "factor_low", "factor_high", "better", "fits"]
 
@@ -51,8 +54,12 @@ def _compare_laws(sizes: np.ndarray, totals: Totals) -> dict[str, Any]:
     power, exponential = _fit_line(np.log(sizes), ert), _fit_line(sizes * 1.0, ert)
     # If ERT grows, this contrast is positive just when the power law leaves the smaller sum of squares.
     contrast = log_combination(power.direction - exponential.direction, ert.take(solved))
-    closer, name = (power, POWER) if contrast.value * power.slope.value >= 0 else (exponential, EXPONENTIAL)
-    is_clear = closer.fits and closer.slope.low > 0 and (contrast.low > 0 or contrast.high < 0)
+    is_steep = exponential.slope.value * sizes[solved].max() >= LEAST_STEEPNESS
+    if is_steep and contrast.value * power.slope.value < 0:
+        closer, name, is_clear = exponential, EXPONENTIAL, contrast.high < 0
+    else:  # a larger size that solved nothing may be where growth stops being polynomial
+        closer, name, is_clear = power, POWER, contrast.low > 0 and solved[sizes.argmax()]
+    is_clear = is_clear and closer.fits and closer.slope.low > 0
     return {
         **power.slope.columns("exponent"),
         **Estimate(*np.exp(exponential.slope)).columns("factor"),

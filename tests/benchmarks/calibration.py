@@ -126,7 +126,7 @@ def leaders(table):
 
 def effects(table):
     for (solver, grid), n, (budget, values), seeds in product(GRIDS.items(), (8, 12, 20), BUDGETS.items(), SEEDS):
-        by_value, by_parameter = sampling.effect_coverage(pool(solver, n, grid + values), seeds, 100)
+        by_value, by_parameter = sampling.effect_coverage(pool(solver, n, grid + values), seeds, BLOCKS)
         case = f"{solver}, n = {n}, {budget}, {seeds} seeds"
         table.add("a parameter value's ERT is covered", case, by_value)
         table.add("a parameter's effect is covered", case, by_parameter)

@@ -57,3 +57,8 @@ def test_min_conflicts_is_given_no_law_that_its_runs_do_not_support(pool):
 def test_parameter_effects_cover(pool):
     runs = pool("annealing", 10, 3000, cooling="0.99, 0.999", neighbourhood="move,swap", max_evaluations=10**5)
     assert min(sampling.effect_coverage(runs, 30, 40)) >= 0.93
+
+
+def test_annealing_is_not_called_exponential_for_its_cost_of_starting(pool):
+    runs = pool("annealing", "8..64:x2", 3000, max_evaluations=10**5)
+    assert analysis.fit_growth(runs)["better"].item() == "cannot tell"
