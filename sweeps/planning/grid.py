@@ -143,7 +143,7 @@ class Grid:
             limits.refuse_past(limits.POPULATION_CELLS, population * n, what, place("population"))
         without_budgets = {name: value for name, value in values.items() if name not in Budget._fields}
         if reason := self.block.solver.objection(instance, without_budgets):
-            return Skip(VALUES, reason, n, self.block.solver.name)
+            return Skip(VALUES, reason, n)
         left_to_problem: Multiples = {
             p.name: "default" for p in parameters if p.follows_problem and p.name not in given
         }

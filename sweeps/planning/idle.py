@@ -10,8 +10,8 @@ _IDLE_WHEN: dict[str, dict[str, Callable[[Values], bool]]] = {
         "tournament": lambda values: values["selection"] != "tournament",
         "crossover_rate": lambda values: values["crossover"] == "none",
     },
-    "tsp": {"instance": lambda values: values["file"] is not None},
-    "colouring": dict.fromkeys(("instance", "degree"), lambda values: values["file"] is not None),
+    "tsp": {"instance": lambda values: values.get("file") is not None},
+    "colouring": dict.fromkeys(("instance", "degree"), lambda values: values.get("file") is not None),
 }
 
 

@@ -13,7 +13,7 @@ from ...solvers.parameters import Value
 from . import grammar, limits
 from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
 from .grid import Grid, Point, grids_of
-from .instances import SIZE as BOARD_SIZE  # noqa: F401
+from .idle import idle_parameters
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .settings import apply_settings
 from .skips import Skip, refuse_if_fatal, skip_note
@@ -74,9 +74,11 @@ class Configuration:
 
     @property
     def settings(self) -> str:
-        """The problem's values and then its own, as `--set` takes them, without those that are `none`."""
+        """The problem's values and then its own, as `--set` takes them, without those that are idle or `none`."""
         file = {"file": self.traits.instance_name} if self.traits.instance_name else {}
-        values = [*(self.problem_values | file).items(), *self.parameters.items(), *self.budget._asdict().items()]
+        idle = idle_parameters(self.problem, self.problem_values)
+        of_problem = {key: value for key, value in (self.problem_values | file).items() if key not in idle}
+        values = [*of_problem.items(), *self.parameters.items(), *self.budget._asdict().items()]
         return " ".join(f"{key}={grammar.as_text(value)}" for key, value in values if value is not None)
 
     def __str__(self) -> str:
