@@ -42,8 +42,9 @@ def freeze_data(paths: Mapping[str, Path]) -> Data:
 
 def write_data(data: Data, folder: Path) -> None:
     for name, content in data.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
+        if not (file := folder / name).exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(content)
 
 
 def digests(contents: Iterable[bytes]) -> list[str]:

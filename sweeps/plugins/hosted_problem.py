@@ -29,6 +29,10 @@ class Outline(NamedTuple):
     compiled: bool
     """Whether its cost is under `numba.njit`."""
 
+    @classmethod
+    def of(cls, problem: Problem) -> "Outline":
+        return cls(problem.space, problem.target, compiled=hasattr(problem.cost, "py_func"))
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class UsersProblem(ProblemDescription, ABC):
@@ -68,8 +72,7 @@ class HostedProblem(UsersProblem):
         """Only instances that planning accepted are sent to be run."""
 
     def outline(self, n: int, params: ProblemParams) -> Outline:
-        problem = Instance(self, n, params).built
-        return Outline(problem.space, problem.target, compiled=hasattr(problem.cost, "py_func"))
+        return Outline.of(Instance(self, n, params).built)
 
     def cost_steps(self, n: int, params: ProblemParams) -> CostSteps:
         return measure_steps(Instance(self, n, params).built)
@@ -88,16 +91,14 @@ class HostedProblem(UsersProblem):
 
     def _frozen_paths(self) -> dict[str, Path]:
         """By keyword, where this worker keeps its copy of each declared file or folder."""
-        folder = self.host.folder / self.version
-        if not folder.exists():
-            write_data(self.data, folder)
-        return {keyword: folder / keyword / path.name for keyword, path in self.paths.items()}
+        return {keyword: self.host.folder / keyword / path.name for keyword, path in self.paths.items()}
 
 
 def hosted(host: Host, instance: Instance) -> Instance:
     """The instance as this worker builds it."""
     if not isinstance(instance.problem, UsersProblem):
         return instance
+    write_data(instance.problem.data, host.folder)
     shared = {one.name: getattr(instance.problem, one.name) for one in fields(UsersProblem)}
     return replace(instance, problem=HostedProblem(**shared, host=host))
 

@@ -43,8 +43,7 @@ def read_on_import(host: Host) -> list[str]:
 
 def outline(host: Host, instance: Instance) -> Outline:
     with _reading_only_declared_files(host):
-        instance = hosted(host, instance)
-        return instance.problem.outline(instance.n, instance.params)  # pyright: ignore[reportAttributeAccessIssue]
+        return Outline.of(hosted(host, instance).built)
 
 
 def costs(host: Host, instance: Instance, candidates: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from ...solvers.contract import DETERMINISTIC, SEEDED, STOP, Batch, BatchResult, Instance, Solver, Traits, new_live
 from ...solvers.parameters import Budget, Parameter, Value
 from ..errors import BadInput
-from ..planning.blocks import QUEENS
 from . import solver_calls
 from .loading import load_code, version_of
 from .problem import OwnProblem
@@ -63,9 +62,7 @@ class SupervisedSolver(SolverDescription):
         if self.compiled:
             return self._ask("traits", instance, n=n, params=dict(params), budget=budget)
         seeding = DETERMINISTIC if self.deterministic else SEEDED
-        # On queens, a function may search either of two spaces.
-        space = instance.space.kind if instance and instance.problem.name != QUEENS else ""
-        return Traits(most_evaluations=budget.max_evaluations, seeding=seeding, space=space)
+        return Traits(most_evaluations=budget.max_evaluations, seeding=seeding)
 
     def prepare(self, n: int, params: Mapping[str, Value], instance: Instance | None = None) -> None:
         """Have a worker ready. Whatever goes wrong here goes wrong again in `run`, which reports it."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...solvers.contract import FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED, Instance, Traits
+from ...solvers.contract import FIXED_SEED, NOTHING, UNSEEDED, Instance, Traits
 from ..planning.plan import Configuration, Plan
 from . import workers
 from .examination import Finding, examine
@@ -44,6 +44,8 @@ def try_out(plan: Plan, known: Mapping[str, Configuration], note: Callable[[str]
 
 def _with_traits(c: Configuration, finding: Finding | None, instance: Instance | None) -> Configuration:
     changes: dict[str, Any] = finding._asdict() if finding else {}
+    if finding and instance and not c.traits.space:
+        changes["space"] = instance.space.kind
     if instance and (problem := own_problem(instance)) and not problem.outline(c.n, instance.params).compiled:
         changes["compiled"] = False  # any solver's time then goes mostly into the same Python code
     return replace(c, traits=replace(c.traits, **changes)) if changes else c
@@ -78,11 +80,8 @@ def _try_solvers(
 
 
 def _was_tried(traits: Traits) -> bool:
-    """Untried configurations, as in a folder of format 1, read as plain functions that do their own counting.
-
-    One that really is such a function is therefore tried again, which costs a second and changes nothing.
-    """
-    return (traits.counts, traits.compiled, traits.seeding) != (OWN_COUNT, False, SEEDED)
+    """A folder of format 1 names no space for a user's solver, and a function is given one only by a trial."""
+    return bool(traits.space)
 
 
 def _try_solver(subject: Subject, note: Callable[[str], None]) -> dict[Configuration, Finding]:

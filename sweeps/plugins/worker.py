@@ -4,6 +4,7 @@ import errno
 import faulthandler
 import io
 import os
+import shutil
 import sys
 import traceback
 from collections.abc import Iterator, Sequence
@@ -52,7 +53,7 @@ class Host:
         """The files that it shares with its supervisor have paths that begin with `prefix`."""
         self.ledger = Ledger(prefix)
         self.folder = Path(prefix + FOLDER)
-        """For files of its own. It is not made in advance, and is removed when the worker ends."""
+        """For its own files. It is removed after each call, since a cluster may kill an idle worker without notice."""
         self.subjects: dict[str, Any] = {}
         """The user's functions and objects, by their programs' keys."""
         self._files: set[str] = set()
@@ -171,3 +172,4 @@ def main() -> None:
             reply = function(host, *arguments)
         except BaseException as error:
             reply = host.explain(error)
+        shutil.rmtree(host.folder, ignore_errors=True)

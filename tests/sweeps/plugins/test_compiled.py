@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from queensweep.solvers.contract import STATUSES
+from queensweep.solvers.parameters import Budget
 from queensweep.sweeps import plugins
 from queensweep.sweeps.errors import BadInput
 
@@ -43,6 +44,12 @@ def test_a_compiled_solver_gives_the_same_runs_by_name_and_as_an_object(run):
         np.testing.assert_equal(
             vars(batch) | {"seconds": 0, "cpu_seconds": 0}, vars(expected) | {"seconds": 0, "cpu_seconds": 0}
         )
+
+
+def test_a_compiled_solvers_own_bound_on_evaluations_is_used():
+    bounded = replace(runpy.run_path(str(EXAMPLE))["solver"], most_evaluations=lambda n, params, budget: 7 * n)
+    params = {"threshold": 0, "climb_length": 100, "max_restarts": None}
+    assert plugins.load(bounded, Path()).traits(8, params, Budget(max_iterations=5)).most_evaluations == 56
 
 
 def test_editing_a_kernel_makes_a_new_version_of_the_object(write):

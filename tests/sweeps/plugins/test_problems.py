@@ -132,11 +132,20 @@ def test_a_mistake_is_refused_before_any_run(tried, write, source, message):
 
 def test_global_generators_serve_and_a_plain_cost_makes_every_solver_python(tried):
     source = "def mine(n):\n    if n % 2: raise ValueError('n must be even')\n    w = np.random.rand(n)\n"
-    plan = tried(source + "    return Problem(Bits(n), lambda x: w @ x, target=0.5)", f"ga,{RLS}", n="7,8")
+    plan = tried(source + "    return Problem(Bits(n), lambda x: w @ x, target=0.5)", f"one-plus-one,{RLS}", n="7,8")
     assert [(c.n, c.traits.compiled, c.traits.space, c.traits.target) for c in plan.requests] == [
         (8, False, "bits", 0.5)
     ] * 2
     assert "n must be even" in " ".join(plan.notes)
+
+
+def test_a_users_compiled_solver_runs_on_a_users_problem(tried):
+    solver = f"{ROOT}/examples/compiled_solver.py:general"
+    plan = tried("def mine(n): return Problem(Integers(n, 4), lambda x: x.sum() - 0.5)", solver)
+    (c,) = plan.requests
+    assert (c.traits.counts, c.traits.seeding, c.traits.compiled) == ("own", "seeded", False)
+    batch = batch_on(plan.instance(c).problem, plan.solvers[c.solver], budget=Budget(max_iterations=5000))
+    assert (batch.best_cost.tolist(), batch.solutions.tolist()) == ([-0.5], [[0] * 8])
 
 
 def test_two_modules_of_one_name_cannot_share_a_worker(tried, write):

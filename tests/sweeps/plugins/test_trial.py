@@ -79,7 +79,7 @@ def try_out(write):
     return try_out
 
 
-def test_each_configuration_gets_its_own_traits_and_is_tried_only_once(try_out):
+def test_each_configuration_gets_its_own_traits_and_is_tried_only_once(try_out, monkeypatch):
     expected = {
         "sound": ("candidates", "seeded"),
         "counting": ("own", "seeded"),
@@ -90,6 +90,7 @@ def test_each_configuration_gets_its_own_traits_and_is_tried_only_once(try_out):
     tried, notes = try_out("mixed", way=list(expected))
     assert {c.values["way"]: (c.traits.counts, c.traits.seeding) for c in tried} == expected
     assert [note.split("way=")[1].split()[0] for note in notes] == ["fixed", "unseeded", "costs-once"]
+    monkeypatch.delattr(plugins.trial, "examine")
     again, notes = try_out("mixed", way=list(expected), known=tried)
     assert ([c.traits for c in again], notes) == ([c.traits for c in tried], [])
 
