@@ -12,7 +12,8 @@ LEAST_COLUMNS = ("solver", "n", "seed", "evaluations")
 """With `solved` or `status`, these are enough."""
 OF_A_RUN = {"seed", "status", "solved", "iterations", "evaluations", "restarts", "best_cost", "seconds", "cpu_seconds"}
 OF_A_RUN |= {"machine", "release", "solution", "waiting"}
-NOT_PARAMETERS = {*DESCRIBING_COLUMNS, *OF_A_RUN, "traits", "problem", "problem_version", "problem_params"}
+OWN_COLUMNS = {*DESCRIBING_COLUMNS, *OF_A_RUN, "traits", "problem", "problem_version", "problem_params"}
+"""Any other column of a frame of runs is a parameter or a metric."""
 TRUTHS = {"true": True, "1": True, "1.0": True, "yes": True, "false": False, "0": False, "0.0": False, "no": False}
 
 
@@ -45,7 +46,7 @@ def _truths(column: Any) -> np.ndarray:
 def _params(runs: pd.DataFrame) -> pd.Series:
     """As JSON, from the further columns that have one value in each configuration, as an export's parameters do."""
     groups = runs.groupby("config", observed=True)
-    further = [name for name in runs.columns if name not in NOT_PARAMETERS]
+    further = [name for name in runs.columns if name not in OWN_COLUMNS]
     names = [name for name in further if groups[name].nunique(dropna=False).max() <= 1]
     firsts = runs.drop_duplicates("config").set_index("config").loc[:, names].convert_dtypes().astype(object)
     rows = firsts.where(firsts.notna(), None).to_dict("index")

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from .. import display
+from ..data.foreign import OWN_COLUMNS
 from ..data.groups import reduce_groups, sum_groups
-from ..data.study import COLUMNS, SOLVED, STATUSES, UNITS, Study, statistic
+from ..data.study import SOLVED, STATUSES, UNITS, Study, statistic
 from .estimates import Estimate, ert_interval, mean_interval, wilson
 from .quantiles import median_ranks, quantiles
 
 QUANTILES = {"q25": 0.25, "median": 0.5, "q75": 0.75, "q90": 0.9}
-OTHER_NUMBERS = ("restarts", "best_cost", "cpu_seconds")
 
 
 @statistic
@@ -67,7 +67,7 @@ def summarize(study: Study) -> pd.DataFrame:
 def metric_names(study: Study) -> list[str]:
     """The numeric columns of the runs that are no stored column and no parameter."""
     keys = {key for each in study.configurations for key in (*each.params, *each.problem_params)}
-    known = {*COLUMNS, *OTHER_NUMBERS, *(prefix + key for key in keys for prefix in ("", "param_", "problem_"))}
+    known = {*OWN_COLUMNS, *(prefix + key for key in keys for prefix in ("", "param_", "problem_"))}
     return [name for name, kind in study.runs.dtypes.items() if kind == np.float64 and name not in known]
 
 
