@@ -1,4 +1,5 @@
 from .data.study import Study as Study
+from .figures.candidates import plot_candidate as plot_candidate
 from .figures.comparison import plot_pairwise as plot_pairwise
 from .figures.comparison import plot_ranking as plot_ranking
 from .figures.overall import plot_overall as plot_overall
@@ -27,6 +28,7 @@ from .statistics.ranking import pairwise as pairwise
 from .statistics.ranking import rank as rank
 from .statistics.restarts import restart_cutoffs as restart_cutoffs
 from .statistics.summary import summarize as summarize
+from .text.candidates import Drawing as Drawing
 from .text.notes import notes as notes
 from .text.summary_tables import format_summary as format_summary
 from .text.summary_tables import summary_table as summary_table

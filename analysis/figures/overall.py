@@ -5,11 +5,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..data.study import Runs, Study
+from ..statistics.compare import BEHIND
 from ..statistics.focus import MOST_ROWS
 from ..statistics.ladder import targets_reached
 from ..statistics.overall import rank_overall
-from .lines import Curve, add_legend, colours_of, draw_curves, scale, share_axis
+from .curves import Curve, colours_of, draw_curves
+from .legends import axes_legend
 from .row_labels import label_rows, note_rows
+from .scales import scale, share_axis
 from .style import INK, MUTED, Look, axes, looks
 
 
@@ -20,18 +23,25 @@ def _leading(study: Study, unit: str | None) -> pd.DataFrame:
     return ranking.head(MOST_ROWS)
 
 
+def tied_groups(ranking: pd.DataFrame) -> list[tuple[int, int]]:
+    """The first and last row of each longest stretch of an overall ranking that cannot be told apart."""
+    if not np.any(ranking["verdict"] == BEHIND):  # the evidence may be too little, however far apart the ranks are
+        return [(0, len(ranking) - 1)]
+    ranks = ranking["mean_rank"].to_numpy()
+    lasts = ranks.searchsorted(ranks + ranking["critical_difference"].iloc[0], side="right") - 1
+    return [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
+
+
 def plot_overall(runs: Runs, *, unit: str | None = None, ax: Axes | None = None) -> Axes:
     """A critical-difference diagram: each setting at its mean rank, and a bar along each group that is within the
     critical difference, so cannot be told apart."""
     ax, study = axes(ax), Study.of(runs)
     rows, colours = _leading(study, unit), colours_of(study)
     ranks, critical, count = rows["mean_rank"].to_numpy(), rows["critical_difference"].iloc[0], len(rows)
-    worst = max(len(rank_overall(study, unit)), 1 + critical)
+    worst, groups = max(len(rank_overall(study, unit)), 1 + critical), tied_groups(rows)
     for row, (rank, solver) in enumerate(zip(ranks, rows["solver"], strict=True)):
-        ax.vlines(rank, row, count - 0.4, color=colours[solver], linewidth=0.6)
+        ax.vlines(rank, row, count - 0.3 + 0.3 * max(len(groups) - 1, 0), color=colours[solver], linewidth=0.6)
         ax.plot(rank, row, "o", color=colours[solver], markersize=5.5)
-    lasts = ranks.searchsorted(ranks + critical, side="right") - 1
-    groups = [(first, last) for first, last in enumerate(lasts) if last > max([first, *lasts[:first]])]
     for place, (first, last) in enumerate(groups):
         height = count - 0.3 + 0.3 * place
         ax.plot(ranks[[first, last]], [height, height], color=INK, linewidth=2.4, solid_capstyle="round")
@@ -66,8 +76,8 @@ def plot_targets(
         ax.plot(budget, np.interp(budget, effort, share), "x", color=look.colour, markersize=6, clip_on=False)
     draw_curves(ax, curves, markers=False)
     scale(ax, "x", table["evaluations_per_n"])
-    share_axis(ax, "(instance, cost) pairs reached")
+    share_axis(ax, "(instance, cost)\npairs reached")
     ax.set_xlabel("evaluations / n")
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
     return ax

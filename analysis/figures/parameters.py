@@ -14,26 +14,20 @@ from .. import display
 from ..data.series import value_order
 from ..data.study import Runs, Study
 from ..statistics.compare import LEADER, UNCLEAR
-from ..statistics.effects import compare_values, grids, parameter_values
+from ..statistics.effects import compare_values, parameter_values
 from ..statistics.focus import spread_out, tuning_sizes, tuning_unit
 from ..statistics.quality import COST
 from ..statistics.ranking import measure
-from .lines import (
-    Curve,
-    add_legend,
-    colours_of,
-    cost_axis,
-    draw_curves,
-    extent,
-    log_ticks,
-    measure_name,
-    scale,
-    value_axis,
-)
-from .style import INK, MARKERS, RULE, Look, axes, fit, shade
+from ..statistics.settings_grid import grids
+from .curves import Curve, colours_of, draw_curves, extent, mark_unsolved
+from .legends import axes_legend
+from .scales import cost_axis, log_ticks, measure_name, scale, value_axis
+from .style import INK, MARKERS, RULE, Look, axes, fit, shade, text_scale
 
 MOST_SIZES = 4
 MOST_ANNOTATED = 10
+NUMBER_ROOM = 0.4
+"""The width, in inches, from which a cell of a heat map shows its number."""
 
 
 def _only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
@@ -67,12 +61,13 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
         x = found["value"] if numeric else [values.index(value) + offset for value in found["value"]]
         curves.append(Curve.of(f"n = {n:,}", look, x, found, measure(rows["unit"].iloc[0])))
     draw_curves(ax, curves, joined=numeric)
+    texts = display.distinct_values(values)
     if numeric:
-        value_axis(ax, values, lambda value: f"{value:g}" if value < 10_000 else display.number(value), most=6)
+        value_axis(ax, values, lambda value: texts[value] if value < 10_000 else display.number(value), most=6)
     else:
         places = spread_out(range(len(values)), 10)
-        labels = [fit(display.value(values[place]), 14, 1) for place in places]
-        slanted = max(map(len, labels)) * len(labels) > 15 * ax.bbox.width / ax.figure.dpi
+        labels = [fit(texts[values[place]], 16) for place in places]
+        slanted = max(map(len, labels)) * len(labels) > 12 * ax.bbox.width / ax.figure.dpi / text_scale()
         ax.set_xticks(
             places, labels, rotation=45 if slanted else 0, ha="right" if slanted else "center", rotation_mode="anchor"
         )
@@ -82,11 +77,13 @@ def draw_parameter(ax: Axes, rows: pd.DataFrame, sizes: dict[int, Look]) -> list
     return curves
 
 
-def scale_measure(ax: Axes, curves: Sequence[Curve], unit: str) -> None:
+def scale_measure(ax: Axes, own: Sequence[Curve], sharing: Sequence[Curve], unit: str) -> None:
+    """Fit the y axis to all the curves that are `sharing` its scale, of which `own` are drawn on it."""
     if unit == COST:
-        cost_axis(ax, "y", extent(curves))
+        cost_axis(ax, "y", extent(sharing))
     else:
-        scale(ax, "y", extent(curves), log_range=4)
+        scale(ax, "y", extent(sharing), log_range=4)
+        mark_unsolved(ax, own)
 
 
 def plot_parameter(
@@ -104,9 +101,9 @@ def plot_parameter(
     table = parameter_values(study, unit := tuning_unit(study, name))
     rows = table.loc[(table["label"] == name) & (table["parameter"] == parameter)]
     curves = draw_parameter(ax, rows, size_looks(shown_sizes(rows), colours_of(study)[rows["solver"].iloc[0]]))
-    scale_measure(ax, curves, unit)
+    scale_measure(ax, curves, curves, unit)
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves])
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves])
     return ax
 
 
@@ -151,21 +148,22 @@ def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
     ax.grid(False)
 
     for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
-        if max(len(rows), len(columns)) <= MOST_ANNOTATED:
+        if len(rows) <= MOST_ANNOTATED and ax.bbox.width / ax.figure.dpi / text_scale() / len(columns) >= NUMBER_ROOM:
             colour = "white" if np.isfinite(values_at[row, column]) and norm(values_at[row, column]) > 0.33 else INK
-            text = display.point(found[name], found[f"{name}_low"], display.format_of(unit))
-            weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) else "normal"
+            text = display.format_of(unit)(found[name]) if np.isfinite(found[name]) else "–"
+            weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) and np.isfinite(found[name]) else "normal"
             ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")
         if found["verdict"] == LEADER:
             ax.add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor=INK, lw=1.2, clip_on=False, zorder=3))
     for set_ticks, values in ((ax.set_xticks, columns), (ax.set_yticks, rows[::-1])):
         places = spread_out(range(len(values)), MOST_ANNOTATED)
-        set_ticks(np.add(places, 0.5), [fit(display.value(values[place]), 14, 1) for place in places], rotation=0)
+        texts = display.distinct_values(values)
+        set_ticks(np.add(places, 0.5), [fit(texts[values[place]], 16) for place in places], rotation=0)
     labels = ax.get_xticklabels()
-    if max(len(label.get_text()) for label in labels) * len(labels) > 56:
+    if max(len(label.get_text()) for label in labels) * len(labels) > 11 * ax.bbox.width / ax.figure.dpi / text_scale():
         ax.tick_params(axis="x", labelrotation=90)
     ax.tick_params(length=0)
-    ax.set(xlabel=fit(x), ylabel=fit(y, 30), title=f"{fit(table['label'].iloc[0], 40, 1)}, n = {table['n'].iloc[0]:,}")
+    ax.set(xlabel=fit(x), ylabel=fit(y, 30), title=f"{fit(table['label'].iloc[0], 30)}, n = {table['n'].iloc[0]:,}")
 
 
 def plot_heatmap(

@@ -12,7 +12,9 @@ from ..data.study import Runs, Study
 from ..statistics.curves import convergence, solved_within
 from ..statistics.focus import focus_size, ranking_at
 from ..statistics.ladder import effort_to_reach
-from .lines import Curve, add_legend, cost_axis, cost_name, draw_curves, extent, scale, share_axis, shown_series
+from .curves import Curve, draw_curves, extent, shown_series
+from .legends import axes_legend
+from .scales import cost_axis, cost_name, scale, share_axis
 from .style import Look, axes
 
 POINTS = 300
@@ -54,7 +56,7 @@ def plot_run_lengths(
     share_axis(ax, "runs solved")
     ax.set(xlabel=display.unit_name(unit), title=f"n = {n:,}")
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
     return ax
 
 
@@ -81,10 +83,16 @@ def plot_convergence(
     if 0 <= costs.min() < 1 <= costs.max():  # so that a mean near 0 does not stretch a logarithmic axis
         costs = [0, 1, costs.max()]
     cost_axis(ax, "y", costs)
-    ax.set(xlabel="evaluations", ylabel=f"best {cost_name(study)} so far", title=f"n = {n:,}")
+    ax.set(xlabel="evaluations", ylabel=f"best {cost_name(study)}", title=f"n = {n:,}")
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves], markers=False)
     return ax
+
+
+def ladder_curves(study: Study, n: int) -> list[Curve]:
+    table = effort_to_reach(study).query("share > 0")
+    found = [(label, look, table.loc[table["config"] == config]) for label, look, config in shown_at(study, n)]
+    return [Curve.of(label, look, rows["cost"], rows, "ert") for label, look, rows in found if len(rows)]
 
 
 def plot_ladder(
@@ -92,16 +100,15 @@ def plot_ladder(
 ) -> Axes:
     """The expected evaluations to reach each of a ladder of costs, with 95% bands, as far as any run got."""
     ax, study = axes(ax), Study.of(runs, traces)
-    n, table = focus_size(study) if n is None else n, effort_to_reach(study).query("share > 0")
-    found = [(label, look, table.loc[table["config"] == config]) for label, look, config in shown_at(study, n)]
-    curves = [Curve.of(label, look, rows["cost"], rows, "ert") for label, look, rows in found if len(rows)]
+    n = focus_size(study) if n is None else n
+    curves = ladder_curves(study, n)
     if not curves:
         raise ValueError(f"there are no traces to show at n = {n}")
     draw_curves(ax, curves)
     cost_axis(ax, "x", np.concatenate([curve.x for curve in curves]))
     ax.invert_xaxis()
     scale(ax, "y", extent(curves))
-    ax.set(xlabel=f"{cost_name(study)} to reach", ylabel="ERT (evaluations)", title=f"n = {n:,}")
+    ax.set(xlabel="cost to reach; harder to the right", ylabel="ERT (evaluations)", title=f"n = {n:,}")
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves])
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves])
     return ax

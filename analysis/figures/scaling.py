@@ -7,18 +7,9 @@ from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.focus import main_source
 from ..statistics.summary import summarize
-from .lines import (
-    Curve,
-    add_legend,
-    cost_axis,
-    cost_name,
-    draw_curves,
-    extent,
-    scale,
-    share_axis,
-    shown_series,
-    value_axis,
-)
+from .curves import Curve, draw_curves, extent, mark_unsolved, shown_series
+from .legends import axes_legend
+from .scales import cost_axis, cost_name, scale, share_axis, value_axis
 from .style import axes
 
 
@@ -36,15 +27,20 @@ def _against_n(study: Study, column: str, ax: Axes, legend: bool) -> list[Curve]
     value_axis(ax, study.sizes, lambda n: display.number(n) if n >= 10_000 else f"{n:.0f}")
     ax.set_xlabel("size n")
     if legend:
-        add_legend(ax, [(curve.label, curve.look) for curve in curves])
+        axes_legend(ax, [(curve.label, curve.look) for curve in curves])
     return curves
 
 
 def plot_ert(runs: Runs, *, unit: str = "evaluations", ax: Axes | None = None, legend: bool = True) -> Axes:
-    """Expected running time against n, each configuration at its own budget, with 95% bands."""
+    """Expected running time against n, each configuration at its own budget, with 95% bands.
+
+    Sizes at which no run was solved are marked in a strip at the top.
+    """
     ax, study = axes(ax), Study.of(runs)
     require_comparable(study, unit)
-    scale(ax, "y", extent(_against_n(study, f"ert_{unit}", ax, legend)), display.format_of(unit), most=8)
+    curves = _against_n(study, f"ert_{unit}", ax, legend)
+    scale(ax, "y", extent(curves), display.format_of(unit), most=8)
+    mark_unsolved(ax, curves)
     ax.set_ylabel(f"ERT ({display.unit_name(unit)})")
     return ax
 

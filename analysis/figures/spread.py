@@ -10,8 +10,9 @@ from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.focus import contenders, focus_size, ranking_at
 from ..statistics.quantiles import quantiles
-from .lines import colours_of, scale
-from .row_labels import label_rows, note_rows, row_labels
+from .curves import colours_of
+from .row_labels import label_rows, note_rows, row_labels, ticks_that_fit
+from .scales import scale
 from .style import INK, axes, shade
 
 # The quantiles at the ends of each nested box, its height and its lightness.
@@ -52,10 +53,11 @@ def plot_spread(
         if np.isnan(efforts[max(efforts)]):
             ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
             drawn.append(end)
-    scale(ax, "x", drawn, display.format_of(unit), most=7 if ax.bbox.width > 4 * ax.figure.dpi else 5)
+    scale(ax, "x", drawn, display.format_of(unit), most=ticks_that_fit(ax))
     ax.set_xlabel(f"{display.unit_name(unit)} to a solution")
     label_rows(ax, row_labels(study, configs))
     totals = samples.totals.take(indices)
     shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)
-    note_rows(ax, [f"{display.percent(share)} unsolved" if share else "" for share in shares])
+    gap = " " if ticks_that_fit(ax) > 3 else "\n"
+    note_rows(ax, [f"{display.percent(share)}{gap}unsolved" if share else "" for share in shares])
     return ax

@@ -1,6 +1,7 @@
 """The look that all figures share, and their files."""
 
 import io
+import math
 import textwrap
 import warnings
 from collections import Counter
@@ -14,16 +15,23 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, FigureBase
 
 from .. import escape
 from ..data.series import Series
 
 WIDTH = 7.2  # inches: two columns of a journal
+FONT_SIZE = 8.0
+"""In points. Figures are laid out in inches at this size, and grow with a larger font."""
+LETTER, LINE = 0.063, 0.13
+"""The inches that an average letter and a line of text take."""
+LEAST_ROOM, MOST_ROOM = 2.4, 30.0
+"""The widths, in inches at FONT_SIZE, between which a figure can be laid out."""
+MOST_LINES = 16
 DPI = 200
-INK, MUTED, RULE = "#1f2933", "#616e7c", "#e4e7eb"
+INK, MUTED, RULE, WASH = "#1f2933", "#616e7c", "#e4e7eb", "#f0f2f5"
 
-# Okabe and Ito's colours, then Paul Tol's; both sets are made for colour-blind readers.
+# Okabe and Ito's colours for colour-blind readers, and then others that differ from those in lightness too.
 SOLVER_COLOURS = {
     "steady-ga": "#0072b2",
     "generational-ga": "#d55e00",
@@ -32,21 +40,19 @@ SOLVER_COLOURS = {
     "min-conflicts": "#e69f00",
     "swap-search": "#56b4e9",
     "first-choice": "#332288",
-    "annealing": "#882255",
-    "random-search": "#777777",
-    "ga": "#44aa99",
-    "one-plus-one": "#999933",
+    "annealing": "#5c3a0a",
+    "random-search": "#888888",
+    "ga": "#9b30ff",
+    "one-plus-one": "#8a9a1b",
 }
-SPARE_COLOURS = ("#000000", "#aa4499", "#663300")
+SPARE_COLOURS = ("#000000", "#44aa99", "#a50f15")
 MARKERS = "osDvph<>d"
 DASHES = ((), (4, 1.6), (1.2, 1.4), (5, 1.4, 1.2, 1.4), (8, 2), (3, 1.2, 1, 1.2, 1, 1.2))
 SHADES = (0.0, 0.3, -0.35, 0.45, -0.6, 0.15)
 
 THEME = {
     "font.family": "DejaVu Sans",  # ships with Matplotlib, so a figure is the same everywhere
-    "font.size": 8,
-    "axes.titlesize": 8.5,
-    "axes.titleweight": "bold",
+    "axes.titlesize": "medium",  # and not bold: each further font takes as long to embed in a PDF as drawing does
     "axes.titlelocation": "left",
     "axes.edgecolor": "#9aa5b1",
     "axes.linewidth": 0.6,
@@ -63,7 +69,6 @@ THEME = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
     **dict.fromkeys(["xtick.color", "ytick.color"], "#9aa5b1"),
     **dict.fromkeys(["xtick.major.width", "ytick.major.width"], 0.6),
-    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 7.5),
 }
 
 
@@ -107,8 +112,8 @@ def breadth(text: str) -> float:
     return max(wide)
 
 
-def fit(text: object, width: int = 44, lines: int = 3) -> str:
-    """A user's text, wrapped and safe for Matplotlib. What is still too long loses its middle."""
+def fit(text: object, width: int = 44, lines: int = MOST_LINES) -> str:
+    """A user's text, wrapped and safe for Matplotlib. Past `lines` it loses its middle, so labels keep the default."""
     plain = escape.terminal(text)
     wrapped = textwrap.wrap(plain, int(width * len(plain) / breadth(plain)) if plain else width, break_on_hyphens=False)
     if len(wrapped) > lines:
@@ -116,18 +121,43 @@ def fit(text: object, width: int = 44, lines: int = 3) -> str:
     return escape.mathtext("\n".join(wrapped))
 
 
+def check_format(width: float, font_size: float) -> None:
+    if not 0 < font_size < math.inf:
+        raise ValueError(f"the font size must be a positive number of points, not {font_size:g}")
+    least, most = (room * font_size / FONT_SIZE for room in (LEAST_ROOM, MOST_ROOM))
+    if not least <= width <= most:
+        raise ValueError(
+            f"with {font_size:g} pt text, the figure width must be {least:g} to {most:g} inches, not {width:g}"
+        )
+
+
 @contextmanager
-def theme() -> Iterator[None]:
+def theme(width: float = WIDTH, font_size: float = FONT_SIZE) -> Iterator[None]:
     """Our style, whatever the caller's is; theirs is back afterwards. Draw and save within it."""
-    styles: Any = ["default", sns.axes_style("ticks"), THEME]
+    sizes = {"font.size": font_size, "figure.figsize": (width, width)}
+    styles: Any = ["default", sns.axes_style("ticks"), THEME, sizes]
     with matplotlib.style.context(styles), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         yield
 
 
-def new_figure(height: float, width: float = WIDTH) -> Figure:
-    """A figure that pyplot does not know of, and that needs no display."""
-    figure = Figure((width, height), dpi=DPI, layout="constrained")
+def text_scale() -> float:
+    return matplotlib.rcParams["font.size"] / FONT_SIZE
+
+
+def full_width() -> float:
+    """The theme's width, in the inches that `new_figure` takes."""
+    return matplotlib.rcParams["figure.figsize"][0] / text_scale()
+
+
+def room_in(figure: FigureBase) -> float:
+    """A figure's width, in the inches that `new_figure` takes."""
+    return figure.bbox.width / figure.dpi / text_scale()
+
+
+def new_figure(height: float, width: float | None = None) -> Figure:
+    """A figure that pyplot does not know of, and that needs no display. By default it has the theme's width."""
+    figure = Figure(((width or full_width()) * text_scale(), height * text_scale()), dpi=DPI, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 

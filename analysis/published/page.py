@@ -10,7 +10,7 @@ import pandas as pd
 from .. import display
 from ..figures.style import MUTED, fit, new_figure, theme
 from ..reports import document
-from ..reports.document import Cell, Page, Picture, Point, Section, Table, number_cell
+from ..reports.parts import Cell, Page, Picture, Point, Section, Table, number_cell
 from .panels import draw
 from .values import CONSISTENT, CONTEXT, DIFFERS, INCONCLUSIVE, REPRODUCED
 from .verdicts import JudgedValue, cells, tally, verdicts

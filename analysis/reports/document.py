@@ -1,102 +1,25 @@
-"""The parts of a page, and how they become files."""
+"""How a page becomes files."""
 
 import base64
-import math
+import gzip
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jinja2
-import pandas as pd
 from markupsafe import Markup
-from matplotlib.figure import Figure
 
-from .. import display, escape
-from ..figures.style import figure_files
+from .. import escape
 from ..text.tables import format_table
+from ..text.terms import Glossary
 from .folder import write_files
+from .parts import Cell, Page
 
 PAGE = "index.html"
-PIXELS_PER_INCH = 132
-
-
-class Picture(NamedTuple):
-    """A finished figure. `name` is the stem of its files."""
-
-    name: str
-    title: str
-    caption: str
-    files: Mapping[str, bytes]
-    size: tuple[int, ...]  # on the page, in pixels
-
-    @staticmethod
-    def of(name: str, title: str, caption: str, figure: Figure) -> "Picture":
-        size = tuple(round(side * PIXELS_PER_INCH) for side in figure.get_size_inches())
-        return Picture(name, title, caption, figure_files(figure), size)
-
-
-class Cell(NamedTuple):
-    text: str
-    key: float | None = None  # a number to sort by; cells with one align right
-    detail: str = ""  # in small print under the text
-    colour: str = ""  # of a dot before the text
-
-
-def number_cell(value: float, text: str, detail: str = "") -> Cell:
-    return Cell(text, float(value) if math.isfinite(value) else 1e308, detail)
-
-
-def estimate_cells(table: pd.DataFrame, column: str, show: display.Format = display.number) -> list[Cell]:
-    """Each estimate above its interval. A row with neither is blank."""
-    cells = []
-    for value, low, high in zip(table[column], table[f"{column}_low"], table[f"{column}_high"], strict=True):
-        text = "" if math.isnan(value) and math.isnan(low) else display.point(value, low, show)
-        cells.append(
-            number_cell(value, text, display.span(low, high, show) if math.isfinite(value) and low < high else "")
-        )
-    return cells
-
-
-class Table(NamedTuple):
-    """`columns` go on the page; `frame`, which may hold more, goes into `tables/NAME.csv`."""
-
-    name: str
-    title: str
-    caption: str
-    columns: Mapping[str, Sequence[Cell]]
-    frame: pd.DataFrame
-    folded: bool = False
-
-
-class Section(NamedTuple):
-    title: str
-    pictures: Sequence[Picture] = ()
-    tables: Sequence[Table] = ()
-    paragraphs: Sequence[str] = ()
-    listings: Sequence[tuple[str, str]] = ()  # a heading, and preformatted text folded under it
-
-
-class Point(NamedTuple):
-    """A subject in bold, and beside it a paragraph for each line of the text."""
-
-    subject: str
-    text: str
-
-
-@dataclass
-class Page:
-    """Every string is plain text: the template escapes it."""
-
-    title: str
-    subtitle: str = ""
-    alerts: Sequence[str] = ()
-    findings: Sequence[Point] = ()
-    sections: Sequence[Section] = ()
-    method: Sequence[Point] = ()
-    commands: Sequence[str] = ()
-    versions: Mapping[str, str] = field(default_factory=dict)
+MEDIA_TYPES = {".png": "image/png", ".pdf": "application/pdf", ".csv": "text/csv", ".gz": "application/gzip"}
+PACKED_FROM = 1_000_000
+"""The page's own copy of a table is compressed if it has this many bytes."""
 
 
 def slug(text: str) -> str:
@@ -114,25 +37,55 @@ def _rows(columns: Mapping[str, Sequence[Cell]]) -> Iterable[tuple[Cell, ...]]:
     return zip(*columns.values(), strict=True)
 
 
-def write_page(page: Page, out: Path) -> Path:
-    """Write the page, its figures as PNG and PDF and its tables as CSV; return the page's path."""
-    sections = [each for each in page.sections if each.pictures or each.tables or each.paragraphs or each.listings]
-    files = {}
-    for section in sections:
-        for picture in section.pictures:
-            files |= {f"figures/{picture.name}.{extension}": data for extension, data in picture.files.items()}
-        files |= {f"tables/{table.name}.csv": format_table(table.frame, "csv").encode() for table in section.tables}
+def _sort_key(key: Sequence[float]) -> Markup:
+    return Markup(" ".join(f"{part:.12g}" for part in key))
 
-    loader = jinja2.FileSystemLoader(Path(__file__).parent)
+
+def _data_url(content: bytes, extension: str) -> Markup:
+    return Markup(f"data:{MEDIA_TYPES[extension]};base64,{base64.b64encode(content).decode()}")
+
+
+def _download(name: str, content: bytes) -> Markup:
+    """A link that holds the file itself, so that it works in a page that is sent alone."""
+    if name.endswith(".csv") and len(content) >= PACKED_FROM:
+        name, content = f"{name}.gz", gzip.compress(content, compresslevel=1, mtime=0)
+    link = Markup('<a class="file" download="{}" href="{}">{}</a>')
+    return link.format(name, _data_url(content, Path(name).suffix), name.partition(".")[2])
+
+
+def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
-        loader=loader,
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         finalize=_printable,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"slug": slug, "rows": _rows, "base64": lambda data: Markup(base64.b64encode(data).decode())}
-    files[PAGE] = templates.get_template("page.html").render(page=page, sections=sections).encode()
-    write_files(out, files)
+    templates.filters |= {
+        "slug": slug,
+        "rows": _rows,
+        "sort_key": _sort_key,
+        "data_url": _data_url,
+        "download": _download,
+    }
+    return templates
+
+
+def write_page(page: Page, out: Path) -> Path:
+    """Write the page, its figures as PNG and PDF and its tables as CSV; return the page's path."""
+    sections = [each for each in page.sections if any(each[1:])]
+    opening = [picture for picture in (page.answer.picture, page.answer.example) if picture]
+    pictures = [*opening, *(picture for section in sections for picture in section.pictures)]
+    tables = [table for section in sections for table in section.tables]
+    files = {f"figures/{each.name}.{extension}": data for each in pictures for extension, data in each.files.items()}
+    files |= {f"tables/{table.name}.csv": format_table(table.frame, "csv").encode() for table in tables}
+    numbers = {f"figure-{picture.name}": f"Figure {number}" for number, picture in enumerate(pictures, 1)}
+    numbers |= {f"table-{table.name}": f"Table {number}" for number, table in enumerate(tables, 1)}
+    text = (
+        _templates()
+        .get_template("page.html")
+        .render(page=page, sections=sections, files=files, numbers=numbers, glossary=Glossary())
+    )
+    write_files(out, files | {PAGE: text.encode()})
     return out / PAGE

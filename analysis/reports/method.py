@@ -1,6 +1,6 @@
 """The account of the method, at the end of a report."""
 
-from .document import Point
+from .parts import Point
 
 METHOD = (
     Point(
@@ -41,9 +41,20 @@ METHOD = (
         "have the higher ERT.",
     ),
     Point(
+        "Best cost",
+        "Where no configuration solves a tenth of its runs, they are ranked by their mean best cost at equal "
+        "evaluations. Differences take Student's test, paired by seed and Bonferroni-corrected for every pair.",
+    ),
+    Point(
+        "Overall",
+        "Across instances, solvers are compared by mean rank, with Friedman's test and Nemenyi's critical difference. "
+        "No winner is named on fewer than six instances.",
+    ),
+    Point(
         "Parameters",
         "A value's ERT pools the settings of the other parameters with which every value was run, so it is the cost "
-        "of drawing those at random. The best single setting may lie elsewhere when parameters interact.",
+        "of drawing those at random. The best single setting may lie elsewhere when parameters interact. Sampled "
+        "values are grouped into bins.",
     ),
     Point(
         "Growth",

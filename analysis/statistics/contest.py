@@ -31,13 +31,22 @@ def effort_units(study: Study) -> tuple[str, ...]:
     indices = _judged(study)
     if not all(is_ranked(study, index, "evaluations") for index in indices):
         return ("seconds",)
+    if not any(is_ranked(study, index, "seconds") for index in indices):  # runs from another tool may have no times
+        return ("evaluations",)
     if mixes_languages(study):
         return "evaluations", "seconds"
     return ("seconds",) if len({kind_counted(study, index) for index in indices}) > 1 else ("evaluations",)
 
 
+def mostly_unsolved(study: Study, first: int, second: int, unit: str) -> bool:
+    """Whether on most seeds neither of two configurations solves, within the effort to which both were observed."""
+    samples = study.samples(unit)[first], study.samples(unit)[second]
+    within = min(sample.observed for sample in samples)
+    return sum(np.isfinite(sample.to_solve(within)).mean() for sample in samples) < 0.5
+
+
 def _judged(study: Study) -> list[int]:
-    return [index for index in study.active if is_ranked(study, index, "seconds")]
+    return [index for index in study.active if study.configurations[index].seeding != "fixed"]
 
 
 class Contest(NamedTuple):

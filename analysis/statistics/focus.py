@@ -85,6 +85,19 @@ def focus_problem(study: Study, problem: str) -> Study:
     return study.only(labels.most_common(1)[0][0])
 
 
+def whole_problem(study: Study, problem: str) -> Study:
+    """Every setting of one problem."""
+    return study.only(
+        *{study.homes[index].problem_label for index in study.active if study.configurations[index].problem == problem}
+    )
+
+
+def some_go_by_cost(study: Study) -> bool:
+    """Whether there is an instance with known costs on which few runs solve."""
+    groups = (indices for indices in rival_groups(study, COST) if goes_by_cost(study, indices))
+    return any(not np.isnan(study.best_costs[study.edges[indices]]).all() for indices in groups)
+
+
 def main_source(study: Study) -> Source:
     """The machine and release that timed the most configurations."""
     return Counter(study.timing.sources[index] for index in study.active).most_common(1)[0][0]

@@ -8,6 +8,9 @@ from typing import Any
 from .. import display
 from ..data.series import Series
 
+HANDFUL = 10
+"""An ERT from fewer successes than this is said to rest on them."""
+
 
 def sizes(chosen: Sequence[int], among: Sequence[int]) -> str:
     """`n = 8, 12 and 20`, or `n = 8 to 64` for a long unbroken stretch of `among`."""
@@ -43,6 +46,21 @@ def times(row: Mapping[Any, Any], column: str = "ratio") -> str:
     if math.isinf(value):
         return f"more than {display.ratio(low)} times"
     return f"{display.ratio(value)} times" + ("" if low == high else f" ({display.span(low, high, display.ratio)})")
+
+
+def taking(seconds: float) -> str:
+    """The time beside a cost, if the runs were timed."""
+    return "" if math.isnan(seconds) else f" in {display.duration(seconds)}"
+
+
+def handful(successes: Mapping[str, float]) -> list[str]:
+    """A caution, if a finding rests on few solved runs of any of the named things. With none solved it rests on none."""
+    few = [
+        f"{display.count(round(count), 'solved run')} {which}"
+        for which, count in successes.items()
+        if 0 < round(count) < HANDFUL
+    ]
+    return [f"That rests on just {display.listing(few, 3)}."] if few else []
 
 
 def within(evaluations: float) -> str:

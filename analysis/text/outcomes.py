@@ -1,0 +1,149 @@
+"""One contest in sentences: who wins, by how much and how surely."""
+
+import math
+from typing import Any, NamedTuple
+
+from .. import display
+from ..data.study import Study
+from ..statistics.compare import BEHIND
+from ..statistics.contest import Contest, quickest_usually
+from ..statistics.estimates import SUFFICIENT_BUDGETS
+from ..statistics.quality import COST
+from ..statistics.quantiles import quantiles
+from . import phrases
+
+MOST_NAMED = 4
+
+Row = dict[Any, Any]
+
+
+class Outcome(NamedTuple):
+    headline: list[str]
+    """A sentence or two that can stand alone."""
+    details: list[str]
+
+
+def by_unit(unit: str) -> str:
+    return "by best cost" if unit == COST else f"by {display.unit_name(unit)}"
+
+
+def outcome(study: Study, contest: Contest) -> Outcome:
+    if contest.best["unit"].iloc[0] == COST:
+        return _by_cost(study, contest)
+    headline, details = _won(contest) if contest.winner else _undecided(study, contest)
+    compared = [row for row in contest.best.head(2).to_dict("records") if row["ert_low"] < row["ert"]]
+    successes = {f"of {row['label']}": row["success_rate"] * row["runs"] for row in compared}
+    return Outcome(headline + phrases.handful(successes), details)
+
+
+def _by_cost(study: Study, contest: Contest) -> Outcome:
+    leader, second, *others = contest.best.to_dict("records")
+    start, within = f"At n = {leader['n']:,}", phrases.within(leader["evaluations"])
+    ours, theirs = (display.cost(row["mean_cost"]) for row in (leader, second))
+    if contest.winner:
+        lead = display.span(second["difference_low"], second["difference_high"], display.cost).replace("–", " to ")
+        headline = [
+            f"{start}, {leader['label']} wins by best cost: {within} it gets down to {ours} on average, and "
+            f"{_runner_up(second, others)} only to {theirs}.",
+            f"The lead is clear: with 95% confidence it is {lead}.",
+        ]
+    else:
+        names = display.listing(contest.contenders, MOST_NAMED)
+        headline = [
+            f"{start} there is no clear winner by best cost: the runs cannot tell {names} apart.",
+            f"So far {leader['label']} gets lowest, to {ours} on average {within}.",
+        ]
+    gap = ""
+    if target := study.configurations[study.index[leader["config"]]].target:
+        gap = f", {display.percent(leader['gap'] / abs(target))} above the target of {display.cost(target)}"
+    reached = [f"{_reaches(leader)}{gap}{_flattery(contest)}", *map(_reaches, [second, *others][: MOST_NAMED - 1])]
+    return Outcome(headline, [f"On average, {'; '.join(reached)}."])
+
+
+def _reaches(row: Row) -> str:
+    return f"{row['label']} reaches {phrases.estimate(row, 'mean_cost', display.cost)}{phrases.taking(row['seconds'])}"
+
+
+def _runner_up(second: Row, others: list[Row]) -> str:
+    return f"the next best, {second['label']}," if others and math.isfinite(second.get("ratio", 1)) else second["label"]
+
+
+def _won(contest: Contest) -> Outcome:
+    leader, second, *others = contest.best.to_dict("records")
+    unit, low, high = leader["unit"], display.ratio(second["ratio_low"]), display.ratio(second["ratio_high"])
+    if math.isinf(second["ratio"]):
+        margin = "no other solved a run" if others else f"{second['label']} solved no run"
+        surely = f"{second['label']} needs more than {low} times {_as_much(unit)}"
+    else:
+        margin = f"{_runner_up(second, others)} needs {display.ratio(second['ratio'])} times {_as_much(unit)}"
+        surely = f"it is {low} to {high} times" if math.isfinite(second["ratio_high"]) else f"it is over {low} times"
+    headline = [
+        f"At n = {leader['n']:,}, {leader['label']} wins {by_unit(unit)}: it needs "
+        f"{display.effort(leader['ert'], unit)} per solution, and {margin}."
+    ]
+    if second["ratio_low"] < second["ratio_high"]:
+        headline.append(f"The lead is clear: with 95% confidence, {surely}.")
+    margins = [f"{leader['label']} is {_ert(leader)}{_flattery(contest)}", *map(_margin, others[: MOST_NAMED - 2])]
+    return Outcome(headline, [f"The ERT of {'; '.join(margins)}."])
+
+
+def _as_much(unit: str) -> str:
+    return "as long" if unit == "seconds" else "as many"
+
+
+def _ert(row: Row) -> str:
+    return phrases.effort(row["ert"], row["ert_low"], row["ert_high"], row["unit"])
+
+
+def _margin(row: Row) -> str:
+    if math.isinf(row["ratio"]):
+        return f"{row['label']} solved nothing"
+    return f"{row['label']} needs {phrases.times(row)} {_as_much(row['unit'])}"
+
+
+def _undecided(study: Study, contest: Contest) -> Outcome:
+    leader = contest.best.to_dict("records")[0]
+    start, unit, names = f"At n = {leader['n']:,}", leader["unit"], display.listing(contest.contenders, MOST_NAMED)
+    tie = (
+        f"the runs cannot tell which of {names} needs {'less' if len(contest.contenders) == 2 else 'least'} on average"
+    )
+    if usual := quickest_usually(study, contest):
+        quickest, beaten = usual
+        medians = quantiles(study, unit)[0.5].value
+        theirs = min(medians[beaten], key=lambda median: math.inf if math.isnan(median) else median)
+        against = (
+            "where most rival runs found nothing" if math.isnan(theirs) else f"against {display.effort(theirs, unit)}"
+        )
+        rivals = display.listing((study.homes[index].label for index in beaten), MOST_NAMED - 1)
+        headline = [
+            f"{start}, {study.homes[quickest].label} is usually faster than {rivals} {by_unit(unit)}: "
+            f"its median run takes {display.effort(medians[quickest], unit)}, {against}.",
+            f"But {tie}.",
+        ]
+    else:
+        headline = [f"{start} there is no clear winner {by_unit(unit)}: {tie}."]
+    details = [
+        _what_would_settle(study, contest),
+        f"So far {leader['label']} has the lowest ERT, {_ert(leader)}{_flattery(contest)}.",
+    ]
+    if behind := [side for side in contest.best["side"] if side not in contest.contenders]:
+        details.append(f"Clearly behind: {display.listing(behind, MOST_NAMED)}.")
+    return Outcome(headline, [*filter(None, details)])
+
+
+def _flattery(contest: Contest) -> str:
+    rivals = sum(contest.ranking["verdict"] != BEHIND)
+    return f", which flatters it as the best of {rivals:,} close rivals" if rivals > 2 else ""
+
+
+def _what_would_settle(study: Study, contest: Contest) -> str:
+    rows = contest.best.loc[contest.best["side"].isin(contest.contenders)]
+    if len(unsolved := rows.loc[rows["success_rate"] == 0]):
+        names = display.listing(unsolved["side"], MOST_NAMED)
+        return f"{names} solved nothing, but on too little effort to tell: give more seeds, or a larger budget."
+    totals = study.samples(rows["unit"].iloc[0]).totals.take(study.select(rows["config"]))
+    if totals.exact.all():
+        return ""
+    if (totals.effort < SUFFICIENT_BUDGETS * totals.bound).any() and (totals.bound < math.inf).all():
+        return "A rare long run could change the mean: more seeds, or a smaller budget, would settle it."
+    return "They are close; more seeds might separate them."
