@@ -30,7 +30,7 @@ from .statistics.restarts import restart_cutoffs as restart_cutoffs
 from .statistics.summary import summarize as summarize
 from .text.candidates import Drawing as Drawing
 from .text.notes import notes as notes
+from .text.paper import paper_table as paper_table
 from .text.summary_tables import format_summary as format_summary
 from .text.summary_tables import summary_table as summary_table
 from .text.tables import format_table as format_table
-from .text.paper import paper_table as paper_table

@@ -57,7 +57,8 @@ def plot_ranking(
 ) -> Axes:
     """ERT as a multiple of the leader's, with joint 95% intervals. An open point cannot be told from the leader.
 
-    One that solved nothing is a triangle at the worse end. With the unit "cost" it shows each mean best cost, with its own interval.
+    One that solved nothing is a triangle at the worse end. With the unit "cost" it shows each mean best cost,
+    with its own interval.
     """
     ax, study = axes(ax), Study.of(runs)
     rows = _rows(study, n, unit, configs)

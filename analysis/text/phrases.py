@@ -54,7 +54,7 @@ def taking(seconds: float) -> str:
 
 
 def handful(successes: Mapping[str, float]) -> list[str]:
-    """A caution, if a finding rests on few solved runs of any of the named things. With none solved it rests on none."""
+    """A caution, if a finding rests on some but few solved runs. The keys say which runs, as in `at n = 8`."""
     few = [
         f"{display.count(round(count), 'solved run')} {which}"
         for which, count in successes.items()

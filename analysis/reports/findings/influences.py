@@ -83,7 +83,8 @@ def _largest_effect(study: Study, effect: Any, swept: int) -> list[str]:
         return [
             f"{key} matters{most}. With {effect['worst']} the best cost is {higher} higher than with {effect['best']}."
         ]
-    sentence = f"{key} matters{most}. With {effect['worst']} a solution takes {phrases.times(effect)} as many evaluations as with {effect['best']}."
+    takes = f"takes {phrases.times(effect)} as many evaluations"
+    sentence = f"{key} matters{most}. With {effect['worst']} a solution {takes} as with {effect['best']}."
     rows = [
         row
         for row in _values_of(study, effect["label"], effect["n"], effect["unit"])

@@ -39,7 +39,8 @@ def _lone_result(study: Study) -> Iterator[str]:
         yield f"{start} gets down to a cost of {mean} on average, and {display.cost(row['least_cost'])} at best."
     if row["solved"]:
         share = phrases.estimate(row, "success_rate", display.percent)
-        yield f"{'It' if unit == COST else start} solved {row['solved']:,} of {display.count(row['runs'], 'run')}, or {share}."
+        subject = "It" if unit == COST else start
+        yield f"{subject} solved {row['solved']:,} of {display.count(row['runs'], 'run')}, or {share}."
     if row["solved"] and unit != COST:
         time = "" if math.isnan(row["ert_seconds"]) else f", or {display.duration(row['ert_seconds'])},"
         yield f"It needs {phrases.estimate(row, 'ert_evaluations')} evaluations{time} per solution."

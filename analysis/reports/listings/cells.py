@@ -72,7 +72,7 @@ def costs(rows: pd.DataFrame) -> Columns:
 
 
 def names(study: Study, rows: pd.DataFrame) -> Columns:
-    """What says which row is which: the solver, the problem, n, and each parameter in which the rows' settings differ."""
+    """What tells the rows apart: the solver, the problem, n, and each parameter in which settings differ."""
     colours, by_label = colours_of(study), {series.label: series for series in study.series}
     found = [by_label.get(label) for label in rows["label"]]
     others: Columns = {}

@@ -27,9 +27,9 @@ def overall(study: Study) -> Iterator[Table]:
         "comes first": cells.numbers(rows["wins"]),
     }
     caption = (
-        f"Each of {first['instances']:,} instances ranks the solvers by ERT in {display.unit_name(first['unit'])}, or by "
-        "best cost where few runs solve. Many seeds on one instance say nothing of others, so the evidence is the "
-        f"number of instances. If all were equal, the chance of ranks this uneven would be {display.p_value(first['p_value'])}."
+        f"Each of {first['instances']:,} instances ranks the solvers. Many seeds on one instance say nothing of "
+        "others, so the evidence is the number of instances. If all solvers were equal, the chance of ranks this "
+        f"uneven would be {display.p_value(first['p_value'])}."
     )
     if np.any(rows["ratio_instances"].iloc[1:]):
         columns["ERT over the leader's"] = cells.estimates(rows, "ratio", display.ratio)
