@@ -2,9 +2,9 @@ from .data.study import Study as Study
 from .figures.candidates import plot_candidate as plot_candidate
 from .figures.comparison import plot_pairwise as plot_pairwise
 from .figures.comparison import plot_ranking as plot_ranking
+from .figures.heatmaps import plot_heatmap as plot_heatmap
 from .figures.overall import plot_overall as plot_overall
 from .figures.overall import plot_targets as plot_targets
-from .figures.parameters import plot_heatmap as plot_heatmap
 from .figures.parameters import plot_parameter as plot_parameter
 from .figures.progress import plot_convergence as plot_convergence
 from .figures.progress import plot_ladder as plot_ladder

@@ -106,7 +106,7 @@ def _draw_ratios(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
         ticks = log_ticks(left, right, most)
     else:
         ticks = ticker.MaxNLocator(most - 1, steps=[1, 2, 5]).tick_values(left, right)
-    ticks = [tick for tick in ticks if left <= tick <= right]
+    ticks = [tick for tick in ticks if left <= tick <= right] if solved.sum() > 1 else [1]
     ax.set_xticks(ticks, [f"{display.ratio(tick)}×" for tick in ticks])
     ax.xaxis.set_minor_locator(ticker.NullLocator())
     note_rows(ax, [_ratio_note(row) for row in rows.to_dict("records")])

@@ -1,36 +1,28 @@
-"""Expected running time against a solver's parameters."""
+"""Results against one of a solver's parameters."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
-from matplotlib.patches import Rectangle
 
 from .. import display
 from ..data.series import value_order
 from ..data.study import Runs, Study
-from ..statistics.compare import LEADER, UNCLEAR
-from ..statistics.effects import compare_values, parameter_values
-from ..statistics.focus import spread_out, tuning_sizes, tuning_unit
+from ..statistics.effects import parameter_values
+from ..statistics.focus import spread_out, tuning_unit
 from ..statistics.quality import COST
 from ..statistics.ranking import measure
 from ..statistics.settings_grid import grids
 from .curves import Curve, colours_of, draw_curves, extent, mark_unsolved
 from .legends import axes_legend
-from .scales import cost_axis, log_ticks, measure_name, scale, value_axis
-from .style import INK, MARKERS, RULE, Look, axes, fit, shade, text_scale
+from .scales import cost_axis, measure_name, scale, value_axis
+from .style import MARKERS, Look, axes, fit, shade, text_scale
 
 MOST_SIZES = 4
-MOST_ANNOTATED = 10
-NUMBER_ROOM = 0.4
-"""The width, in inches, from which a cell of a heat map shows its number."""
 
 
-def _only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
+def only_solver(names: Sequence[str], solver: str | None, what: str) -> str:
     found = sorted(set(names))
     if solver in found or (solver is None and len(found) == 1):
         return solver or found[0]
@@ -95,7 +87,7 @@ def plot_parameter(
     """
     ax, study = axes(ax), Study.of(runs)
     study.require_one_problem()
-    name = _only_solver(
+    name = only_solver(
         [grid.name for grid in grids(study, "evaluations") if parameter in grid.swept], solver, repr(parameter)
     )
     table = parameter_values(study, unit := tuning_unit(study, name))
@@ -104,75 +96,4 @@ def plot_parameter(
     scale_measure(ax, curves, curves, unit)
     if legend:
         axes_legend(ax, [(curve.label, curve.look) for curve in curves])
-    return ax
-
-
-def crossed_values(study: Study, x: str, y: str, solver: str | None, n: int | None) -> pd.DataFrame:
-    study.require_one_problem()
-    found = [grid for grid in grids(study, "evaluations") if x != y and {x, y} <= set(grid.swept)]
-    name = _only_solver([grid.name for grid in found], solver, f"{x!r} and {y!r}")
-    sizes = {grid.n: grid for grid in found if grid.name == name}
-    n = tuning_sizes(study).get(name, max(sizes)) if n is None else n
-    if n not in sizes:
-        raise ValueError(f"{name} has these parameters swept at n = {display.listing(sizes)}, not at {n}")
-    return compare_values(study, sizes[n], [x, y], tuning_unit(study, name))
-
-
-def has_estimates(table: pd.DataFrame) -> bool:
-    return not table.empty and bool(np.isfinite(table[measure(table["unit"].iloc[0])]).any())
-
-
-def _colour_scale(values: np.ndarray, unit: str) -> tuple[Normalize, dict[str, Any]]:
-    """How values become colours, and the options of the colour bar."""
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
-    bar = {"label": measure_name(unit), "aspect": 24, "format": lambda value, _: display.format_of(unit)(value)}
-    if unit == COST:
-        return Normalize(low, high), bar
-    ticks = log_ticks(low, high, 6) if high / low > 3 else np.geomspace(low, max(high, low * 1.5), 4)
-    return LogNorm(low, max(high, low * 1.5)), bar | {"ticks": ticks}
-
-
-def draw_heatmap(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
-    columns, rows = (sorted({pair[side] for pair in table["value"]}, key=value_order) for side in (0, 1))
-    cells = [(len(rows) - 1 - rows.index(second), columns.index(first)) for first, second in table["value"]]
-    values_at = np.full((len(rows), len(columns)), np.nan)
-    unit = table["unit"].iloc[0]
-    name, undrawable = measure(unit), [np.inf] if unit == COST else [np.inf, 0]
-    values_at[tuple(zip(*cells, strict=True))] = table[name].replace(undrawable, np.nan)
-    norm, bar = _colour_scale(values_at, unit)
-    sns.heatmap(
-        values_at, norm=norm, cmap="crest", linewidths=0.8, xticklabels=False, yticklabels=False, cbar_kws=bar, ax=ax
-    )
-    ax.figure.axes[-1].minorticks_off()
-    ax.set_facecolor(RULE)
-    ax.grid(False)
-
-    for (row, column), found in zip(cells, table.to_dict("records"), strict=True):
-        if len(rows) <= MOST_ANNOTATED and ax.bbox.width / ax.figure.dpi / text_scale() / len(columns) >= NUMBER_ROOM:
-            colour = "white" if np.isfinite(values_at[row, column]) and norm(values_at[row, column]) > 0.33 else INK
-            text = display.format_of(unit)(found[name]) if np.isfinite(found[name]) else "–"
-            weight = "bold" if found["verdict"] in (LEADER, UNCLEAR) and np.isfinite(found[name]) else "normal"
-            ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, weight=weight, size="small")
-        if found["verdict"] == LEADER:
-            ax.add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor=INK, lw=1.2, clip_on=False, zorder=3))
-    for set_ticks, values in ((ax.set_xticks, columns), (ax.set_yticks, rows[::-1])):
-        places = spread_out(range(len(values)), MOST_ANNOTATED)
-        texts = display.distinct_values(values)
-        set_ticks(np.add(places, 0.5), [fit(texts[values[place]], 16) for place in places], rotation=0)
-    labels = ax.get_xticklabels()
-    if max(len(label.get_text()) for label in labels) * len(labels) > 11 * ax.bbox.width / ax.figure.dpi / text_scale():
-        ax.tick_params(axis="x", labelrotation=90)
-    ax.tick_params(length=0)
-    ax.set(xlabel=fit(x), ylabel=fit(y, 30), title=f"{fit(table['label'].iloc[0], 30)}, n = {table['n'].iloc[0]:,}")
-
-
-def plot_heatmap(
-    runs: Runs, x: str, y: str, *, solver: str | None = None, n: int | None = None, ax: Axes | None = None
-) -> Axes:
-    """ERT in evaluations, or mean best cost, over two parameters. The best cell is framed, and its equals are bold."""
-    table = crossed_values(Study.of(runs), x, y, solver, n)
-    if not has_estimates(table):
-        raise ValueError(f"no combination of {x!r} and {y!r} solved a run, so there is no ERT to show")
-    ax = axes(ax)
-    draw_heatmap(ax, table, x, y)
     return ax

@@ -52,7 +52,7 @@ def plot_run_lengths(
         for label, look, config in shown
     ]
     draw_curves(ax, curves, markers=False)
-    scale(ax, "x", grid, display.format_of(unit), most=6)
+    scale(ax, "x", grid, display.format_of(unit), most=4 if unit == "seconds" else 6)
     share_axis(ax, "runs solved")
     ax.set(xlabel=display.unit_name(unit), title=f"n = {n:,}")
     if legend:

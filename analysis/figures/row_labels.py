@@ -34,10 +34,12 @@ def ticks_that_fit(ax: Axes) -> int:
     return int(np.clip(ax.bbox.width / ax.figure.dpi / text_scale() + 0.5, 3, 7))
 
 
-def note_rows(ax: Axes, notes: Sequence[str]) -> None:
+def note_rows(ax: Axes, notes: Sequence[str], heading: str = "") -> None:
+    """A column of text to the right of the axes."""
     for row, note in enumerate(notes):
-        place = ("axes fraction", "data")
-        ax.annotate(note, (1, row), (5, 0), place, "offset points", va="center", color=MUTED)
+        ax.annotate(note, (1, row), (5, 0), ("axes fraction", "data"), "offset points", va="center", color=MUTED)
+    if heading:
+        ax.annotate(heading, (1, 1), (5, 0), "axes fraction", "offset points", va="bottom", color=MUTED)
 
 
 def row_labels(study: Study, configs: Iterable[str]) -> list[str]:

@@ -58,6 +58,6 @@ def plot_spread(
     label_rows(ax, row_labels(study, configs))
     totals = samples.totals.take(indices)
     shares = (totals.runs - totals.solved) / np.maximum(totals.runs, 1)
-    gap = " " if ticks_that_fit(ax) > 3 else "\n"
-    note_rows(ax, [f"{display.percent(share)}{gap}unsolved" if share else "" for share in shares])
+    if shares.any():
+        note_rows(ax, [display.percent(share) if share else "" for share in shares], heading="unsolved")
     return ax

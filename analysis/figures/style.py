@@ -40,7 +40,7 @@ SOLVER_COLOURS = {
     "min-conflicts": "#e69f00",
     "swap-search": "#56b4e9",
     "first-choice": "#332288",
-    "annealing": "#5c3a0a",
+    "annealing": "#8a5a2b",
     "random-search": "#888888",
     "ga": "#9b30ff",
     "one-plus-one": "#8a9a1b",
@@ -115,7 +115,9 @@ def breadth(text: str) -> float:
 def fit(text: object, width: int = 44, lines: int = MOST_LINES) -> str:
     """A user's text, wrapped and safe for Matplotlib. Past `lines` it loses its middle, so labels keep the default."""
     plain = escape.terminal(text)
-    wrapped = textwrap.wrap(plain, int(width * len(plain) / breadth(plain)) if plain else width, break_on_hyphens=False)
+    letters = int(width * len(plain) / breadth(plain)) if plain else width
+    pieces = textwrap.wrap(plain.replace("=", "= "), letters, break_on_hyphens=False)  # a line may end after any "="
+    wrapped = [piece.replace("= ", "=") for piece in pieces]
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "…" + wrapped[-1]] if lines > 1 else [wrapped[0] + "…"]
     return escape.mathtext("\n".join(wrapped))

@@ -45,7 +45,7 @@ TOPICS = (
         ],
         [per_configuration.ladder, trends.restarts],
     ),
-    Topic("Parameters", [swept.curves, swept.heatmaps], [trends.tuning]),
+    Topic("Parameters", [swept.curves, swept.pairs], [trends.tuning]),
 )
 OF_EACH_PROBLEM = (head_to_head.ranking, across_sizes.cost, across_sizes.ert, over_effort.convergence, swept.curves)
 """The figures of each of several problems. A report on that problem alone has the rest."""
@@ -130,7 +130,7 @@ def _problem_section(study: Study, problem: str) -> Section:
         tables = [*standings.overall(whole), *tables]
     return Section(
         escape.terminal(problem),
-        [picture._replace(name=f"{stem}-{picture.name}") for picture in pictures],
+        [each._replace(name=f"{stem}-{each.name}", title=f"{each.title}, on {problem}") for each in pictures],
         [table._replace(name=f"{stem}-{table.name}", folded=True) for table in tables],
         _which_shown(whole, shown),
         points=[_of_problem(study, problem, point) for point in findings(shown)],

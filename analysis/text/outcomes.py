@@ -8,6 +8,7 @@ from ..data.study import Study
 from ..statistics.compare import BEHIND
 from ..statistics.contest import Contest, quickest_usually
 from ..statistics.estimates import SUFFICIENT_BUDGETS
+from ..statistics.focus import solver_names
 from ..statistics.quality import COST
 from ..statistics.quantiles import quantiles
 from . import phrases
@@ -27,28 +28,30 @@ def by_unit(unit: str) -> str:
     return "by best cost" if unit == COST else f"by {display.unit_name(unit)}"
 
 
-def outcome(study: Study, contest: Contest) -> Outcome:
+def outcome(study: Study, contest: Contest, among: str = "") -> Outcome:
+    """`among` says which solvers took part, if not all did."""
+    start = f"At n = {contest.best['n'].iloc[0]:,}" + (f", among {among}" if among else "")
     if contest.best["unit"].iloc[0] == COST:
-        return _by_cost(study, contest)
-    headline, details = _won(contest) if contest.winner else _undecided(study, contest)
+        return _by_cost(study, contest, start)
+    headline, details = _won(contest, start) if contest.winner else _undecided(study, contest, start)
     compared = [row for row in contest.best.head(2).to_dict("records") if row["ert_low"] < row["ert"]]
     successes = {f"of {row['label']}": row["success_rate"] * row["runs"] for row in compared}
     return Outcome(headline + phrases.handful(successes), details)
 
 
-def _by_cost(study: Study, contest: Contest) -> Outcome:
+def _by_cost(study: Study, contest: Contest, start: str) -> Outcome:
     leader, second, *others = contest.best.to_dict("records")
-    start, within = f"At n = {leader['n']:,}", phrases.within(leader["evaluations"])
+    within = phrases.within(leader["evaluations"])
     ours, theirs = (display.cost(row["mean_cost"]) for row in (leader, second))
     if contest.winner:
-        lead = display.span(second["difference_low"], second["difference_high"], display.cost).replace("–", " to ")
+        low, high = (display.number(second[f"difference_{end}"]) for end in ("low", "high"))
         headline = [
             f"{start}, {leader['label']} wins by best cost: {within} it gets down to {ours} on average, and "
             f"{_runner_up(second, others)} only to {theirs}.",
-            f"The lead is clear: with 95% confidence it is {lead}.",
+            f"The lead is clear: with 95% confidence, the difference is {low} to {high}.",
         ]
     else:
-        names = display.listing(contest.contenders, MOST_NAMED)
+        names = _named(study, contest, contest.contenders)
         headline = [
             f"{start} there is no clear winner by best cost: the runs cannot tell {names} apart.",
             f"So far {leader['label']} gets lowest, to {ours} on average {within}.",
@@ -68,7 +71,7 @@ def _runner_up(second: Row, others: list[Row]) -> str:
     return f"the next best, {second['label']}," if others and math.isfinite(second.get("ratio", 1)) else second["label"]
 
 
-def _won(contest: Contest) -> Outcome:
+def _won(contest: Contest, start: str) -> Outcome:
     leader, second, *others = contest.best.to_dict("records")
     unit, low, high = leader["unit"], display.ratio(second["ratio_low"]), display.ratio(second["ratio_high"])
     if math.isinf(second["ratio"]):
@@ -76,9 +79,13 @@ def _won(contest: Contest) -> Outcome:
         surely = f"{second['label']} needs more than {low} times {_as_much(unit)}"
     else:
         margin = f"{_runner_up(second, others)} needs {display.ratio(second['ratio'])} times {_as_much(unit)}"
-        surely = f"it is {low} to {high} times" if math.isfinite(second["ratio_high"]) else f"it is over {low} times"
+        surely = (
+            f"the true factor is {low} to {high}"
+            if math.isfinite(second["ratio_high"])
+            else f"the true factor is over {low}"
+        )
     headline = [
-        f"At n = {leader['n']:,}, {leader['label']} wins {by_unit(unit)}: it needs "
+        f"{start}, {leader['label']} wins {by_unit(unit)}: it needs "
         f"{display.effort(leader['ert'], unit)} per solution, and {margin}."
     ]
     if second["ratio_low"] < second["ratio_high"]:
@@ -101,9 +108,9 @@ def _margin(row: Row) -> str:
     return f"{row['label']} needs {phrases.times(row)} {_as_much(row['unit'])}"
 
 
-def _undecided(study: Study, contest: Contest) -> Outcome:
-    leader = contest.best.to_dict("records")[0]
-    start, unit, names = f"At n = {leader['n']:,}", leader["unit"], display.listing(contest.contenders, MOST_NAMED)
+def _undecided(study: Study, contest: Contest, start: str) -> Outcome:
+    leader, second, *_ = contest.best.to_dict("records")
+    unit, names = leader["unit"], _named(study, contest, contest.contenders)
     tie = (
         f"the runs cannot tell which of {names} needs {'less' if len(contest.contenders) == 2 else 'least'} on average"
     )
@@ -121,14 +128,28 @@ def _undecided(study: Study, contest: Contest) -> Outcome:
             f"But {tie}.",
         ]
     else:
-        headline = [f"{start} there is no clear winner {by_unit(unit)}: {tie}."]
+        headline = [f"{start} there is no clear winner {by_unit(unit)}: {tie}.", _lead_so_far(leader, second)]
     details = [
         _what_would_settle(study, contest),
-        f"So far {leader['label']} has the lowest ERT, {_ert(leader)}{_flattery(contest)}.",
+        f"The lowest ERT is that of {leader['label']}: {_ert(leader)}{_flattery(contest)}.",
     ]
     if behind := [side for side in contest.best["side"] if side not in contest.contenders]:
-        details.append(f"Clearly behind: {display.listing(behind, MOST_NAMED)}.")
+        details.append(f"Clearly behind: {_named(study, contest, behind)}.")
     return Outcome(headline, [*filter(None, details)])
+
+
+def _lead_so_far(leader: Row, second: Row) -> str:
+    if math.isinf(second["ratio"]):
+        return f"So far only {leader['label']} has solved any: {display.percent(leader['success_rate'])} of its runs."
+    return f"So far {leader['label']} leads, by a factor of {display.ratio(second['ratio'])} that may be luck."
+
+
+def _named(study: Study, contest: Contest, sides: list[str]) -> str:
+    """Solvers by name. Several settings of one solver are only counted, since their labels are long."""
+    solvers = solver_names(study, contest.best)
+    if solvers.nunique() == 1 and len(sides) > 2:
+        return f"{len(sides):,} settings of {solvers.iloc[0]}"
+    return display.listing(sides, MOST_NAMED)
 
 
 def _flattery(contest: Contest) -> str:

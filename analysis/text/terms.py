@@ -35,7 +35,7 @@ TERMS = (
     ),
     Term(r"95% interval", "A 95% interval is where the true value likely lies, given the luck of the runs."),
     Term(r"\d[kMG]\b", "k, M and G are thousand, million and billion."),
-    Term(r"\dµs|\d µs", "A µs is a millionth of a second."),
+    Term(r"\d [mµn]s\b", "ms, µs and ns are a thousandth, a millionth and a billionth of a second."),
     Term(r"^p$", "p is the chance that luck alone would make so large a gap; under 0.05 counts as clear."),
 )
 

@@ -1,13 +1,12 @@
 """Who wins, by how much and how surely, in sentences. The terminal and the report say the same."""
 
-import math
 from collections import defaultdict
 from typing import Any
 
 from .. import display
 from ..data.configurations import COUNTED
 from ..data.study import SOLVED, Study
-from ..statistics.compare import UNCLEAR
+from ..statistics.compare import BEHIND, UNCLEAR
 from ..statistics.contest import Contest, deciding_units, effort_units, mixes_languages
 from ..statistics.focus import focus_size, ranking_at
 from ..statistics.overall import FEWEST_INSTANCES, rank_overall
@@ -16,7 +15,10 @@ from . import phrases
 from .outcomes import MOST_NAMED, Outcome, by_unit, outcome
 from .terms import Glossary
 
-SPACES = {"permutations": "permutations, where no value repeats", "integers": "all lists of values, which are far more"}
+SPACES = {
+    "permutations": "only permutations, where no value repeats",
+    "integers": "any list of values, a far larger space",
+}
 
 
 def verdict_lines(study: Study) -> list[str]:
@@ -58,10 +60,7 @@ def overall(study: Study) -> Outcome:
         return Outcome([], [])
     leader, second, *_ = ranking.to_dict("records")
     count, close = leader["instances"], ranking.loc[ranking["verdict"] == UNCLEAR, "label"].tolist()
-    standing = (
-        f"comes first on {leader['wins']:,}, with a mean rank of {leader['mean_rank']:.2f} against "
-        f"{second['mean_rank']:.2f} for {second['label']}"
-    )
+    standing = f"comes first on {leader['wins']:,}, with a mean rank of {leader['mean_rank']:.2f}"
     if close:
         why = "too few instances" if count < FEWEST_INSTANCES else "too little evidence"
         headline = [
@@ -70,10 +69,13 @@ def overall(study: Study) -> Outcome:
         ]
     else:
         headline = [
-            f"Over {count:,} instances, {leader['label']} wins: it {standing}.",
+            f"Over {count:,} instances, {leader['label']} wins: it {standing}, against {second['mean_rank']:.2f} for "
+            f"{second['label']}.",
             "The lead is too steady to be luck.",
         ]
     details = [_how_ranked(study, leader["unit"]), *_overall_margin(leader, second)]
+    if close and (behind := ranking.loc[ranking["verdict"] == BEHIND, "label"].tolist()):
+        details.append(f"Clearly behind: {display.listing(behind, MOST_NAMED)}.")
     if left_out := sorted({study.homes[index].label for index in study.active} - set(ranking["label"])):
         details.append(f"Left out, for not running on all of them: {display.listing(left_out, MOST_NAMED)}.")
     return Outcome(headline, details)
@@ -86,7 +88,7 @@ def _how_ranked(study: Study, unit: str) -> str:
 
 
 def _overall_margin(leader: dict[Any, Any], second: dict[Any, Any]) -> list[str]:
-    if not math.isfinite(second["ratio_high"]):
+    if not (second["ratio_low"] > 1 or second["ratio_high"] < 1):
         return []
     return [
         f"On the {second['ratio_instances']:,} that both solved, the ERT of {second['label']} is typically "
@@ -163,4 +165,4 @@ def different_spaces(study: Study) -> list[str]:
         f"{display.listing(names, MOST_NAMED)} {'searches' if len(names) == 1 else 'search'} {SPACES.get(space, space)}"
         for space, names in sorted(searchers.items(), reverse=True)
     ]
-    return [f"A gap may come from the space that is searched, not the method: {'; '.join(parts)}."]
+    return [f"The solvers search different spaces, which can explain part of a gap: {'; '.join(parts)}."]

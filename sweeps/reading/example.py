@@ -33,7 +33,9 @@ def example_of(found: Results) -> tuple[Drawing | None, str]:
             if stored := _best_run(found, folder, c, row["least_cost"]):
                 seed, candidate = stored
                 where = f"{row['problem_label']} at n = {c.n:,}"
-                return _drawing(folder, c, candidate, row["least_cost"]), f"For {where}, by {row['label']} on seed {seed}."
+                return _drawing(
+                    folder, c, candidate, row["least_cost"]
+                ), f"For {where}, by {row['label']} on seed {seed}."
     return None, ""
 
 

@@ -16,7 +16,7 @@ from ...text.verdict import contest_at
 
 def _if_won(study: Study, contest: Contest, among: str = "") -> Iterator[str]:
     if contest.winner and solver_names(study, contest.ranking).nunique() > 1:
-        yield " ".join([among, *outcome(study, contest).headline]).strip()
+        yield " ".join(outcome(study, contest, among).headline)
 
 
 def among_unsolved(study: Study) -> Iterator[str]:
@@ -27,7 +27,7 @@ def among_unsolved(study: Study) -> Iterator[str]:
     here = [index for index in study.active if study.configurations[index].n == n and is_ranked(study, index, COST)]
     if groups := at_equal_effort(study, [index for index in here if goes_by_cost(study, [index])]):
         largest = max(groups, key=lambda group: len(group.costs))
-        yield from _if_won(study, Contest.of(study, cost_ranking(study, largest)), "Among those that seldom solve:")
+        yield from _if_won(study, Contest.of(study, cost_ranking(study, largest)), "those that seldom solve")
 
 
 def smaller_budget(study: Study) -> Iterator[str]:
@@ -49,7 +49,7 @@ def like_counts(study: Study) -> Iterator[str]:
         ranking = rank(study, like_counts=True)
         for _, rivals in ranking.loc[ranking["n"] == focus_size(study)].groupby("ranking"):
             kind = COUNTED.get(rivals["counts"].iloc[0], "the same thing")
-            yield from _if_won(study, Contest.of(study, rivals), f"Among the solvers that count {kind}:")
+            yield from _if_won(study, Contest.of(study, rivals), f"the solvers that count {kind}")
 
 
 def by_time(study: Study) -> Iterator[str]:

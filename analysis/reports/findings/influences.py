@@ -81,10 +81,10 @@ def _largest_effect(study: Study, effect: Any, swept: int) -> list[str]:
     if effect["unit"] == COST:
         higher = phrases.estimate(effect, "difference", display.cost)
         return [
-            f"{key} matters{most}. With {effect['worst']} the best cost is {higher} higher than with {effect['best']}."
+            f"{key} matters{most}. At {effect['worst']}, the best cost is {higher} higher than at {effect['best']}."
         ]
     takes = f"takes {phrases.times(effect)} as many evaluations"
-    sentence = f"{key} matters{most}. With {effect['worst']} a solution {takes} as with {effect['best']}."
+    sentence = f"{key} matters{most}. At {effect['worst']}, a solution {takes} as at {effect['best']}."
     rows = [
         row
         for row in _values_of(study, effect["label"], effect["n"], effect["unit"])
@@ -97,7 +97,7 @@ def _largest_effect(study: Study, effect: Any, swept: int) -> list[str]:
         if (study.homes[index].name, study.configurations[index].n) == (effect["label"], effect["n"])
     ]
     solved = sum(study.count(SOLVED)[index] for index in own if _holds(worst, study.homes[index]))
-    return [sentence, *phrases.handful({f"with {effect['worst']}": solved})]
+    return [sentence, *phrases.handful({f"with {key} at {effect['worst']}": solved})]
 
 
 def _holds(row: dict[Any, Any], series: Series) -> bool:

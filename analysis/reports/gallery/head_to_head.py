@@ -48,7 +48,7 @@ def ranking(study: Study) -> Iterator[Picture]:
     if COST in drawn:
         caption = f"How low each gets {phrases.within(whole['evaluations'].iloc[0])}, and the time that this takes."
     else:
-        caption = "How many times more each needs for a solution than the leader."
+        caption = "What each needs for a solution, as a multiple of what the leader needs."
     caption += " Further left is better. The diamond is the leader, and bars are 95% intervals."
     solved = np.isfinite(rows.get("ratio", 1.0))
     if np.any((rows["verdict"] == UNCLEAR) & solved):

@@ -42,4 +42,8 @@ def which_machine(machine: str) -> str:
 
 
 def which_rows(shown: int, total: int) -> str:
-    return f" These are {shown} of {total:,} configurations: the best of each solver." if shown < total else ""
+    return (
+        f" These are {shown} of {total:,} configurations: the best, taken from each solver in turn."
+        if shown < total
+        else ""
+    )

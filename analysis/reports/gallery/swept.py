@@ -8,7 +8,7 @@ import pandas as pd
 
 from ... import display
 from ...data.study import Study
-from ...figures import parameters
+from ...figures import heatmaps, parameters
 from ...figures.curves import colours_of
 from ...figures.legends import figure_legend
 from ...figures.style import MUTED, fit, full_width, new_figure
@@ -76,7 +76,7 @@ def curves(study: Study) -> Iterator[Picture]:
     yield Picture.of("parameters", f"Parameters of {display.listing(by_solver)}", caption, figure)
 
 
-def heatmaps(study: Study) -> Iterator[Picture]:
+def pairs(study: Study) -> Iterator[Picture]:
     crossed = [(name, keys) for name, keys in _swept(study).items() if len(keys) > 1]
     for place, (name, keys) in enumerate(crossed[:MOST_HEATMAPS], 1):
         yield from _heatmap(study, name, tuning_sizes(study)[name], keys, f"heatmap-{place}-{slug(name)}".rstrip("-"))
@@ -84,21 +84,21 @@ def heatmaps(study: Study) -> Iterator[Picture]:
 
 def _heatmap(study: Study, name: str, n: int, swept: list[str], stem: str) -> Iterator[Picture]:
     x, y = swept[:2]
-    table = parameters.crossed_values(study, x, y, name, n)
-    if len(table) < 4 or not parameters.has_estimates(table):
+    table = heatmaps.crossed_values(study, x, y, name, n)
+    if len(table) < 4 or not heatmaps.has_estimates(table):
         return
     columns, rows = (len({pair[side] for pair in table["value"]}) for side in (0, 1))
     if min(columns, rows) < 2:
         return
-    figure = new_figure(np.clip(1.1 + 0.36 * rows, 2.3, 4.4), min(max(2.2 + 0.6 * columns, 4.6), full_width()))
-    parameters.draw_heatmap(figure.add_subplot(), table, x, y)
-    pooled = ", averaged over the others" if len(swept) > 2 else ""
-    caption = (
-        f"The result over the two parameters that matter most{pooled}; lighter is better. The best cell is framed."
+    figure = new_figure(
+        np.clip(1.1 + 0.36 * rows, 2.3, min(4.4, full_width())), min(max(2.2 + 0.6 * columns, 4.6), full_width())
     )
+    heatmaps.draw_heatmap(figure.add_subplot(), table, x, y)
+    pooled = ", averaged over the others" if len(swept) > 2 else ""
+    caption = f"The result over the two parameters that matter most{pooled}; lighter is better. The best is framed."
     known = np.isfinite(table[measure(table["unit"].iloc[0])])
     if np.any((table["verdict"] == UNCLEAR) & known) and figure.axes[0].texts:
         caption += " Bold ones cannot be told from it."
     if not known.all():
-        caption += " A grey one has no success."
+        caption += f" {'A cross' if heatmaps.is_sampled(table) else 'A dash or a grey cell'} has no success."
     yield Picture.of(stem, f"Two parameters of {name}", caption, figure)

@@ -5,11 +5,12 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from analysis.simulated import geometric, runs_of, three_solvers, together, traces_of
-from matplotlib.colors import to_hex
+from matplotlib.colors import to_hex, to_rgb
 
 from queensweep import analysis
 from queensweep.analysis.figures.style import SOLVER_COLOURS, figure_files, new_figure, solver_colours, theme
-from queensweep.analysis.reports import document, gallery, parameter_gallery
+from queensweep.analysis.reports import parts
+from queensweep.analysis.reports.assemble import TOPICS
 
 
 @pytest.fixture
@@ -38,12 +39,52 @@ def test_lines_and_bands_against_n_are_the_summarys(study, ax, plot, column):
         assert set(band.get_paths()[0].vertices[:, 1]) == {*rows[f"{column}_low"], *rows[f"{column}_high"]}
 
 
-def test_an_unsolved_size_breaks_the_line_and_shows_its_bound(ax):
+def test_an_unsolved_size_breaks_the_line_and_is_marked_above_every_estimate(ax):
     runs = together(*(runs_of([cost, cost + 1] * 20, n=n, cap=500) for n, cost in [(4, 5), (5, 9), (6, 999), (7, 90)]))
-    analysis.plot_ert(runs, ax=ax)
-    assert [line.get_xdata().tolist() for line in ax.lines] == [[4, 5], [7]]
-    assert ax.collections[-1].get_offsets().tolist() == [[6, analysis.summarize(runs)["ert_evaluations_low"][2]]]
-    assert (ax.get_yscale(), ax.get_ylabel()) == ("log", "ERT (evaluations)")
+    analysis.plot_ert(together(runs, runs_of([10**6] * 20, n=6, solver="b")), ax=ax)
+    line, _, mark = ax.lines
+    np.testing.assert_equal(line.get_ydata(), [5.5, 9.5, np.nan, 90.5])
+    assert mark.get_xdata()[0] == 6
+    assert 10**6 < mark.get_ydata()[0] == ax.get_yticks()[-1] < ax.get_ylim()[1]
+    assert (ax.get_yscale(), texts(ax.get_yticklabels())[-1]) == ("log", "unsolved")
+
+
+def test_what_solved_nothing_is_never_on_the_better_side_of_the_leader(ax):
+    runs = together(runs_of([900, 1000] * 20), runs_of([99] * 5, solver="b", cap=10))
+    assert analysis.rank(runs)["ratio_low"][1] < 1
+    analysis.plot_ranking(runs, ax=ax)
+    assert [line.get_xdata()[0] for line in ax.lines[1:]] == [1, ax.get_xlim()[1]]
+
+
+def test_two_that_both_fail_get_no_chance_of_winning(ax):
+    failing = (runs_of([99] * 20, solver=solver, cap=10) for solver in "bc")
+    analysis.plot_pairwise(together(runs_of([5] * 20), *failing), ax=ax)
+    assert texts(ax.texts) == ["100", "100", "0", "–", "0", "–"]
+
+
+def test_a_long_label_keeps_the_parameter_that_differs(ax):
+    keys = [f"a_long_parameter_name_{number}" for number in range(7)]
+    frames = [runs_of([9, 10], **dict.fromkeys(keys, 1) | {key: 2}) for key in keys]
+    analysis.plot_ranking(together(*frames), ax=ax)
+    assert len(set(texts(ax.get_yticklabels()))) == 7
+
+
+def test_sampled_settings_are_dots(ax):
+    points = np.random.default_rng(0).uniform(1, 9, (12, 2))
+    analysis.plot_heatmap(together(*(runs_of([10 * x] * 3, x=x, y=y) for x, y in points)), "x", "y", ax=ax)
+    assert sorted(ax.collections[1].get_offsets().tolist()) == sorted(points.tolist())
+
+
+def test_no_two_built_in_solvers_have_close_colours():
+    colours = np.array([to_rgb(colour) for colour in SOLVER_COLOURS.values()])
+    assert min(np.linalg.norm(first - second) for first, second in combinations(colours, 2)) > 0.22
+
+
+def test_the_legend_of_narrow_axes_is_under_them(study):
+    figure = new_figure(4, 3.3)
+    ax = analysis.plot_ert(study, ax=figure.add_subplot())
+    figure.draw_without_rendering()
+    assert 0 <= ax.get_legend().get_window_extent().y0 < ax.get_legend().get_window_extent().y1 < ax.bbox.y0
 
 
 def test_a_run_length_curve_stops_at_its_cap(ax):
@@ -56,7 +97,7 @@ def test_boxes_are_quantiles_of_all_runs_and_show_the_unsolved(ax):
     analysis.plot_spread(runs_of(np.arange(1, 201), cap=160), unit="iterations", ax=ax)
     assert [(box.get_x(), box.get_x() + box.get_width()) for box in ax.patches] == [(5, 160), (20, 160), (50, 150)]
     assert [line.get_xdata()[0] for line in ax.lines] == [100, 160]
-    assert texts(ax.texts) == ["20% unsolved"]
+    assert texts(ax.texts) == ["20%", "unsolved"]
 
 
 def test_convergence_falls_from_the_start_to_the_end(ax):
@@ -127,12 +168,15 @@ def test_what_cannot_be_drawn_is_explained(study, ax, plot, options, message):
         plot(study, ax=ax, **options)
 
 
-def test_the_reports_figures_have_no_empty_panel_and_no_label_over_another(monkeypatch):
+@pytest.mark.parametrize(("width", "font_size"), [(7.2, 8), (3.3, 9)])
+def test_the_reports_figures_have_no_empty_panel_and_no_label_over_another(monkeypatch, width, font_size):
     def inspect(figure):
         figure.draw_without_rendering()
+        assert figure.get_figwidth() <= width + 1e-9
         labels = [text for legend in figure.legends for text in legend.texts]
         for ax in figure.axes:
             assert ax.has_data()
+            assert not any(legend.get_window_extent().overlaps(ax.bbox) for legend in figure.legends)
             labels += [*ax.texts, ax.xaxis.label, ax.yaxis.label]
             for axis in (ax.xaxis, ax.yaxis):
                 low, high = sorted(axis.get_view_interval())
@@ -158,12 +202,7 @@ def test_the_reports_figures_have_no_empty_panel_and_no_label_over_another(monke
         for n, size, rate, kind, k in grid
     ]
     study = analysis.Study(together(*frames))
-    monkeypatch.setattr(document, "figure_files", inspect)
-    with theme():
-        pictures = [
-            *gallery.scaling(study),
-            *gallery.comparison(study),
-            *gallery.distributions(study),
-            *parameter_gallery.pictures(study),
-        ]
+    monkeypatch.setattr(parts, "figure_files", inspect)
+    with theme(width, font_size):
+        pictures = [picture for topic in TOPICS for painter in topic.painters for picture in painter(study)]
     assert len(pictures) == 9

@@ -1,12 +1,16 @@
-"""What the terminal and the report say of real sweeps that are awkward to compare."""
+"""What the terminal and the report say of sweeps that are awkward to compare."""
 
 import time
 
+import numpy as np
 import pandas as pd
+import pytest
+from analysis.simulated import geometric, runs_of, together, unsolved
 
 from queensweep import analysis, sweeps
 from queensweep.analysis import display
-from queensweep.analysis.reports.findings import findings
+from queensweep.analysis.reports.findings.topics import findings
+from queensweep.analysis.text.verdict import verdict_lines
 
 
 def run(tmp_path, solver, **sweep):
@@ -14,7 +18,8 @@ def run(tmp_path, solver, **sweep):
 
 
 def said(runs):
-    return " ".join([*analysis.notes(runs), *(point.text for point in findings(analysis.Study(runs)))])
+    study = analysis.Study(runs)
+    return " ".join([*analysis.notes(study), *verdict_lines(study), *(point.text for point in findings(study))])
 
 
 def test_a_configuration_has_one_ert_whatever_its_rivals_budgets(tmp_path):
@@ -23,6 +28,7 @@ def test_a_configuration_has_one_ert_whatever_its_rivals_budgets(tmp_path):
     for unit in ("evaluations", "seconds"):
         assert analysis.rank(runs, unit).set_index("solver")["ert"].to_dict() == summary[f"ert_{unit}"].to_dict()
     assert f"annealing wins by time: it needs {display.duration(summary['ert_seconds']['annealing'])}" in said(runs)
+    assert "steady-ga searches only permutations" in said(runs)
     assert "moves' changes in cost in annealing; whole candidates in steady-ga" in said(runs)
 
 
@@ -30,6 +36,7 @@ def test_evaluations_decide_between_solvers_that_count_the_same_thing(tmp_path):
     text = said(run(tmp_path, ["steady-ga", "random-search"], n=10, seeds=200, max_evaluations=5000))
     assert "steady-ga wins by evaluations" in text
     assert "Time decides" not in text
+    assert "different spaces" not in text
 
 
 def test_with_few_seeds_the_usually_faster_is_named_but_no_winner(tmp_path):
@@ -66,3 +73,43 @@ def test_an_early_timeout_hides_no_other_solvers_successes(tmp_path):
     ranking = analysis.rank(runs, "seconds").set_index("solver")
     assert ranking.loc["row-climb", ["rank", "success_rate"]].tolist() == [1, 1]
     assert pd.isna(ranking.loc["hang", "rank"])
+
+
+def test_the_terminal_explains_its_terms_once():
+    rng = np.random.default_rng(0)
+    runs = together(runs_of(geometric(rng, 10, 300), cap=999), runs_of(geometric(rng, 100, 300), solver="b", cap=999))
+    lines = verdict_lines(analysis.Study(runs))
+    assert lines[0].startswith("At n = 8, a wins by evaluations: it needs ")
+    assert not any(jargon in lines[0] for jargon in ("ERT", "("))
+    assert [" ".join(lines).count(words) for words in ("An evaluation is", "expected running time", "Brackets")] == [
+        1
+    ] * 3
+
+
+def test_a_finding_says_when_it_rests_on_a_handful():
+    runs = together(runs_of([5, 6] * 50, cap=100), runs_of([50] * 3 + [999] * 97, solver="b", cap=100))
+    assert "That rests on just 3 solved runs of b." in said(runs)
+
+
+def test_a_best_setting_with_a_value_that_is_worst_on_average_is_explained():
+    means = {(2, 1): 100, (2, 2): 100, (10, 1): 20, (10, 2): 900}
+    frames = [runs_of([mean, mean + 1] * 200, cap=1000, tournament=t, rate=r) for (t, r), mean in means.items()]
+    assert "It has tournament=10, which is worse on average" in said(together(*frames))
+
+
+def test_a_parameter_that_does_nothing_makes_no_finding():
+    runs = together(*(runs_of(np.arange(1, 200), cap=1000, idle=idle) for idle in (1, 2)))
+    assert "Parameters" not in [point.subject for point in findings(analysis.Study(runs))]
+
+
+@pytest.mark.parametrize(("rival", "words"), [({"k": 2}, "the best setting"), ({"solver": "b"}, "the winner")])
+def test_only_another_solver_changes_the_winner(rival, words):
+    runs = together(runs_of([100] * 2000, cap=1000, k=1), runs_of([1, 900] * 1000, cap=1000, **rival))
+    assert f"A smaller budget changes {words}" in said(runs)
+
+
+def test_negative_costs_are_ranked_with_their_difference():
+    runs = together(unsolved([-30.0, -32.0] * 20), unsolved([-20.0, -21.0] * 20, solver="b"))
+    assert "a wins by best cost: within 1k evaluations it gets down to -31 on average, and b only to -20.5" in said(
+        runs
+    )
