@@ -90,7 +90,10 @@ def test_the_legend_of_narrow_axes_is_under_them(study):
 def test_a_run_length_curve_stops_at_its_cap(ax):
     runs = together(runs_of([10, 20, 500, 500], cap=100), runs_of([10, 1000], solver="b"))
     analysis.plot_run_lengths(runs, ax=ax)
-    assert [line.get_xydata()[-1].tolist() for line in ax.lines] == [[100, 0.5], [1000, 1]]
+    assert [line.get_xydata()[np.isfinite(line.get_ydata())][-1].tolist() for line in ax.lines] == [
+        [100, 0.5],
+        [1000, 1],
+    ]
 
 
 def test_boxes_are_quantiles_of_all_runs_and_show_the_unsolved(ax):
@@ -205,4 +208,5 @@ def test_the_reports_figures_have_no_empty_panel_and_no_label_over_another(monke
     monkeypatch.setattr(parts, "figure_files", inspect)
     with theme(width, font_size):
         pictures = [picture for topic in TOPICS for painter in topic.painters for picture in painter(study)]
-    assert len(pictures) == 9
+    names = "ranking pairwise ert run-lengths iterations time parameters heatmap-1-a"
+    assert [picture.name for picture in pictures] == names.split()
