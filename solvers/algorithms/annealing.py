@@ -4,6 +4,7 @@ import math
 from decimal import Decimal
 
 from ..contract import CHANGES
+from ..native.primitives import rarely
 from ..parameters import Budget
 from ..runtime.spending import most_without_restarts
 from ..toolkit import (
@@ -64,15 +65,18 @@ def search(run: Run, params: Params, walk: Walk) -> None:
         if after <= cost or tolerated(run, (after - cost) / temperature):
             cost = after
             accept(run, walk, position, partner, cost)
-        if temperature > floor:
+        if rarely(temperature > floor):
             temperature = max(temperature * params.cooling, floor)
 
 
 @kernel
 def tolerated(run: Run, x: float) -> bool:
-    """True with probability exp(-x). As exp(x) > 1 + x + x^2 / 2, most refusals need no exponential."""
+    """True with probability exp(-x). As exp(x) > (1 + x / 8)^8, most refusals need no exponential."""
     drawn = uniform(run)
-    return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
+    bound = 1 + x / 8
+    for _ in range(3):
+        bound *= bound
+    return drawn * bound < 1 and drawn < math.exp(-x)
 
 
 def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:

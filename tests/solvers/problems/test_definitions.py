@@ -78,7 +78,7 @@ def test_random_instances_are_those_of_this_version():
     cities, graph = instance_of("tsp", 50, instance=3).geometry, instance_of("colouring", 50, instance=3).geometry
     digest = hashlib.sha256(str((cities.coordinates.tolist(), graph.edges.tolist())).encode()).hexdigest()[:16]
     assert (digest, solvers.get_problem("tsp").version, solvers.get_problem("colouring").version) == (
-        "DIGEST",
+        "11adcd9b1ead4459",
         "1",
         "1",
     )
