@@ -68,11 +68,12 @@ class SingleRun:
         """
         if self.solution is not None:
             return self.solution
+        if not len(self.boards):
+            return None
         with closing_own_workers():
-            for candidate in self.planned.contenders(self):
-                if is_cost(self.planned.instance.costs(candidate[None])[0], self.best_cost):
-                    return candidate
-        return None
+            if is_cost(self.planned.instance.costs(self.boards[:1])[0], self.best_cost):
+                return self.board
+            return self.planned.best_of(self)
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,7 @@ class PlannedRun:
             **{name: getattr(result, name)[0].item() for name in (*COUNTS, "seconds")},
             metrics={name: float(values[0]) for name, values in result.metrics.items() if not np.isnan(values[0])},
             boards=self._final_state(result),
-            trace=np.column_stack([result.traces[:, 1:], result.trace_costs]),
+            trace=np.column_stack([result.traces[:, 1:].astype(float), result.trace_costs]),
             solution=result.solutions[0] if len(result.solutions) else None,
             planned=self,
         )
@@ -120,19 +121,12 @@ class PlannedRun:
                     yield iteration, state[0]
         yield run.iterations, run.board
 
-    def contenders(self, run: SingleRun) -> Iterator[Candidate]:
-        """The candidates that may be the best of an unsolved run, the cheapest to come by first."""
-        yield from run.boards[:1]
-        if math.isnan(run.best_cost):
-            return
-        if any(one.name == "target" and one.optional for one in self.instance.problem.parameters):
-            # The target was never reached, so without it the run is the same, and keeps its best candidate.
-            aimless = replace(self.instance, params={**self.instance.params, "target": None})
-            yield from replace(self, instance=aimless)._result(Budget(max_evaluations=run.evaluations)).solutions
-        else:
-            iteration, evaluations, _ = map(int, run.trace[np.argmin(run.trace[:, 2])])
-            for budget in (Budget(max_iterations=iteration), Budget(iteration + 1, evaluations)):
-                yield from self._final_state(self._result(budget))[:1]
+    def best_of(self, run: SingleRun) -> Candidate | None:
+        """Repeats a run with its best cost as the target, so that it stops at its best candidate and keeps that."""
+        budget = Budget(max_iterations=run.iterations + 1)
+        result = replace(self, instance=_with_target(self.instance, run.best_cost))._result(budget)
+        found = len(result.solutions) and is_cost(result.best_cost[0], run.best_cost)
+        return result.solutions[0] if found else None
 
     def _final_state(self, result: BatchResult) -> NDArray[np.integer]:
         return np.empty((0, self.configuration.n), int) if result.boards is None else result.boards
@@ -153,6 +147,23 @@ class PlannedRun:
         if failures:
             raise SweepError(f"seed {self.seed} of {c} failed:\n{failures[0].traceback or failures[0].error}")
         return result
+
+
+@dataclass(frozen=True, eq=False)
+class _AimedInstance(Instance):
+    """An instance with another target, for a problem that has no parameter to set one."""
+
+    aim: float
+
+    @property
+    def target(self) -> float:
+        return self.aim
+
+
+def _with_target(instance: Instance, target: float) -> Instance:
+    if "target" in instance.params:
+        return replace(instance, params={**instance.params, "target": target})
+    return _AimedInstance(instance.problem, instance.n, instance.params, target)
 
 
 def is_cost(found: float, claimed: float) -> bool:

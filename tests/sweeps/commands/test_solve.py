@@ -66,6 +66,11 @@ def test_the_best_board_of_an_unsolved_run_is_found_again(solver):
         assert len(pairs(run.best.tolist())) == run.best_cost
 
 
+def test_it_is_found_though_the_trace_is_thinned():
+    run = sweeps.solve("annealing", n=8000, max_iterations=300_000, min_temperature=0.5)
+    assert len(run.trace) > 1000 and solvers.cost(run.best) == run.best_cost < solvers.cost(run.board)
+
+
 def test_a_best_that_was_left_behind_is_shown_beside_the_final_candidate(tmp_path):
     (tmp_path / "line.tsp").write_text(
         "DIMENSION: 9\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n" + "".join(f"{k} {k} 0\n" for k in range(1, 10))
@@ -148,7 +153,7 @@ def test_an_animation_replays_the_run(tmp_path):
         ("--output a.jpg", ".txt, .png, .svg"),
         ("--solver steepest --top 3", "not a population"),
         ("--n 8,9", "2 configurations"),
-        ("--n 3", "no solution"),
+        ("--n 3", "no board of 3 queens"),
         ("--seed -1", "out of range"),
     ],
 )
