@@ -29,7 +29,7 @@ def test_the_folder_is_a_plain_parquet_dataset(tmp_path):
     returned = run(SWEEP, tmp_path)
     rows = pd.read_parquet(tmp_path / "runs")
     assert list(rows) == COLUMNS.split()
-    assert len(rows) == len(returned) == len(polars.read_parquet(tmp_path / "runs")) == 9 * 3 * 150
+    assert len(rows) == len(returned) == len(polars.read_parquet(tmp_path / "runs")) == len(solvers.NAMES) * 3 * 150
     assert not rows.duplicated(["config", "seed"]).any()
     assert set(rows["status"]) == {"solved", "capped"}
     assert rows["solution"].notna().equals(rows["solved"])
