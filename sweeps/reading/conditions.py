@@ -81,7 +81,8 @@ def _parsed(
 ) -> tuple[Parameter, list[Any]]:
     """The condition's values, read as the kind of value that the configurations have for this key."""
     seen = dict.fromkeys(each for c, value in found.items() for each in _spellings(c, key, value) if each is not None)
-    kind = next((kind for kind in (str, bool, float) if any(isinstance(value, kind) for value in seen)), int)
+    kind = next((kind for kind in (str, bool, float) if any(isinstance(value, kind) for value in seen)), None)
+    kind = kind or (str if key == "file" else int)  # every configuration may have none
     choices = tuple(map(str, seen)) if kind is str else ()
     parameter = Parameter(key, kind, None, choices=choices, optional="none" not in choices)
     values = grammar.parse(grammar.Given(condition.values, place), parameter)

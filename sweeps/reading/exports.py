@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,6 +19,7 @@ from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.column_names import WAITING
 from ..store.folder import Census, Folder
+from ..store.rows import are_counts
 from ..store.schema import held_by, keeping
 from ..store.unlisted import unlisted_notes
 from . import results
@@ -30,6 +32,7 @@ from .waiting import pending_seeds, waiting
 FORMATS = ("csv", "ioh")
 NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".feather", ".json", ".toml", ".py", ".tsv", ".gz", ".zip")
 CSV_ROWS = 50_000
+ONE_DECIMAL = pa.decimal128(18, 1)
 JSON_COLUMNS = ["problem_params", "params", "traits"]
 """They are for `analysis`, and not for people, so they come last."""
 
@@ -113,6 +116,8 @@ def _write_csv(folder: Folder, survey: Survey, file: BinaryIO) -> int:
     written = 0
     for k, runs in enumerate(tables()):
         table = spread(with_traits(runs, requests), parameters, metrics)
+        for name in table.column_names[table.num_columns - len(metrics) :]:
+            table = schema.with_column(table, name, _visibly_real(table[name].combine_chunks()))
         table = table.append_column(WAITING, pa.array(waiting(runs, pending)))
         table = table.select([*table.drop_columns(JSON_COLUMNS).column_names, *JSON_COLUMNS])
         names = [escape.csv(name) for name in table.column_names]
@@ -122,6 +127,12 @@ def _write_csv(folder: Folder, survey: Survey, file: BinaryIO) -> int:
         )
         written += len(table)
     return written
+
+
+def _visibly_real(metric: pa.Array) -> pa.Array:
+    """Arrow writes 3.0 as 3. A column of only those would be read as integers, and so not be taken for a metric."""
+    all_whole = are_counts(np.abs(metric.drop_null().to_numpy())).all()
+    return metric.cast(ONE_DECIMAL) if all_whole else metric
 
 
 def _cells(column: pa.Array) -> pa.Array:

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from commands import queensweep, snapshot
 
-from queensweep import sweeps
-from queensweep.sweeps.reading import exports
+from queensweep import analysis, sweeps
+from queensweep.sweeps.reading import exports, results
 
 SWEEP = {
     "n": [1, 8, 12],
@@ -37,6 +37,14 @@ def test_csv_has_every_run_and_a_column_per_parameter_and_metric(folder, tmp_pat
         assert rows[name].dropna().to_dict() == runs[name].dropna().to_dict()
     assert rows["seconds"].tolist() == pytest.approx(runs["seconds"].tolist(), rel=1e-12)
     assert rows["solution"].dropna().tolist() == [" ".join(map(str, board)) for board in runs["solution"].dropna()]
+
+
+@pytest.mark.parametrize("where", ["solver=swap-search", "n=12"])
+def test_csv_gives_the_folders_summary_with_its_metrics(folder, tmp_path, where):
+    sweeps.export(folder, tmp_path / "runs.csv", where=where)
+    summary = analysis.summarize(results.read([folder], where).study)
+    assert summary["mean_metric_placed"].notna().any()
+    pd.testing.assert_frame_equal(analysis.summarize(tmp_path / "runs.csv"), summary)
 
 
 def test_csv_keeps_failed_runs_and_users_text_stays_text(tmp_path):
