@@ -17,6 +17,16 @@ def in_order(table: pa.Table, configs: Sequence[str]) -> pa.Table:
     return table.take(np.lexsort((table["seed"].to_numpy(), places)))
 
 
+def compacted(column: pa.ChunkedArray) -> pa.Array:
+    """The column in one piece. Text takes the narrowest codes that tell its values apart."""
+    pa.default_memory_pool().release_unused()
+    array = column.combine_chunks()
+    if not pa.types.is_dictionary(array.type):
+        return array
+    narrowest = pa.from_numpy_dtype(np.min_scalar_type(-len(array.dictionary) - 1))
+    return pa.DictionaryArray.from_arrays(array.indices.cast(narrowest), array.dictionary)
+
+
 def to_frame(table: pa.Table) -> pd.DataFrame:
     """Text comes as categories in sorted order, so that equal tables make equal frames whatever their history.
 

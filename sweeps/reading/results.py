@@ -22,7 +22,7 @@ from ..store.schema import held_by, keeping
 from ..store.unlisted import unlisted_notes
 from . import columns
 from .conditions import Where
-from .frames import to_frame
+from .frames import compacted, to_frame
 from .joining import surplus_rows
 from .selection import select
 from .trace_budget import within_memory
@@ -60,7 +60,10 @@ class Results:
         self.pending = pending_seeds(self.asked, self.stored, self.failed_seeds)
 
         runs = pa.concat_tables([runs, schema.failures_as_runs(self.failed).select(runs.column_names)])
-        runs = columns.with_traits(runs.combine_chunks(), self.requests)
+        chunked = dict(zip(runs.column_names, runs.columns, strict=True))
+        del runs  # each column's chunks are now freed as soon as they are joined
+        runs = pa.table({name: compacted(chunked.pop(name)) for name in list(chunked)})
+        runs = columns.with_traits(runs, self.requests)
         self.table = runs.append_column(WAITING, pa.array(waiting(runs, self.pending)))
         """Stored runs and failed ones, with `waiting` true past their configuration's first pending seed."""
         pa.default_memory_pool().release_unused()
