@@ -77,13 +77,18 @@ class OwnProblem(UsersProblem):
         if instance not in self.outlines:
             reply = self._ask(problem_calls.outline, instance)
             if isinstance(reply, Raised):
-                message = f"{self.name} at n = {instance.n}: {reply}"
-                # A ValueError is how a function declines an n or a value. Anything else is a fault in it.
-                if not reply.error.startswith("ValueError"):
-                    raise BadInput(message)
-                reply = message
+                reply = self._as_objection(reply, instance.n)
             self.outlines[instance] = reply
         return self.outlines[instance]
+
+    def _as_objection(self, raised: Raised, n: int) -> str:
+        """A ValueError is how a function declines an n or a value. Anything else is a fault, which ends the sweep."""
+        message = f"{self.name} at n = {n}: {raised}"
+        if raised.error.startswith("ValueError"):
+            return message
+        if not raised.refusal:
+            message += f". A problem is called as {self.name}(n, ...), and returns Problem(space, cost)"
+        raise BadInput(message)
 
     def _ask(self, function: Callable[..., Any], instance: Instance, *arguments: object) -> Any:
         remind = reminder(f"{self.name} is still at work on n = {instance.n}. Every worker calls it for itself.")

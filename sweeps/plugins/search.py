@@ -24,16 +24,13 @@ from ...solvers.contract import (
     STARTED,
     STUCK,
     TIMEOUT,
-    Batch,
-    Instance,
 )
 from ...solvers.problems.queens.scoring import Columns
 from ...solvers.runtime.run import next_traced
+from .batch_context import BatchContext
 from .generators import seed_global_generators
-from .judging import judge_of
-from .ledger import COUNTED, FORKED, STRANDED, EndedRun, Ledger
+from .ledger import COUNTED, FORKED, STRANDED, EndedRun
 from .names import objection
-from .stopwatch import stopwatch_of
 from .worker import forks_end_here
 
 UNLIMITED = 2**63 - 1
@@ -57,22 +54,14 @@ class RunEndedInThread(Exception):
     """Stands for `RunEnded` in other threads: a pool hands only an `Exception` back, and would wait for ever."""
 
 
-class Arena:
-    """What the runs of one batch share."""
-
-    def __init__(self, batch: Batch, instance: Instance, ledger: Ledger) -> None:
-        self.batch, self.ledger, self.stopwatch = batch, ledger, stopwatch_of(ledger)
-        self.space, self.target, self.judge = instance.space, instance.target, judge_of(instance)
-
-
 class Search:
     """One run of a solver on one instance, whose candidates are `n` integers in `space`."""
 
-    def __init__(self, arena: Arena, seed: int, traced: bool) -> None:
-        batch, ledger = arena.batch, arena.ledger
-        self.n, self.space, self.target = batch.n, arena.space, arena.target
+    def __init__(self, context: BatchContext, seed: int, traced: bool) -> None:
+        batch, ledger = context.batch, context.ledger
+        self.n, self.space, self.target = batch.n, context.space, context.target
         self._seed, self._traced, self._params = seed, traced, batch.params
-        self._ledger, self._cells, self._judge = ledger, ledger.cells, arena.judge
+        self._ledger, self._cells, self._judge = ledger, ledger.cells, context.judge
         self._max_iterations, self._max_evaluations = (UNLIMITED if cap is None else cap for cap in batch.budget[:2])
         self._iterations = self._evaluations = self._counted = 0
         self._best_cost = math.inf
@@ -82,7 +71,7 @@ class Search:
         self._row: EndedRun | None = None
         self._stopped_at = 0
         self._improvements = self._next_traced = 0
-        self._stopwatch, self._lock = arena.stopwatch, threading.RLock()
+        self._stopwatch, self._lock = context.stopwatch, threading.RLock()
         self._returned = False
         max_seconds = batch.budget.max_seconds
         self._max_ns = 0 if max_seconds is None else max_seconds * 1e9

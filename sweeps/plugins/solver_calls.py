@@ -9,12 +9,13 @@ from typing import Any
 from ... import solvers
 from ...solvers.contract import STOP, Batch, BatchResult, Instance, Problem
 from ..planning.blocks import QUEENS
+from .batch_context import BatchContext
 from .hosted_problem import UsersProblem, hosted
 from .ledger import BLOATED
 from .observed import ObservedSearch
 from .problem_calls import call_cost_once
 from .rechecking import recheck, recheck_batch
-from .search import Arena, Search, prepare_process, run_once
+from .search import Search, prepare_process, run_once
 from .signature import is_compiled
 from .worker import Host, muted
 
@@ -89,11 +90,11 @@ class FunctionRunner:
     def run(self, solver: Any, batch: Batch, stored: bool) -> None:
         host, deadline = self._host, perf_counter() + batch.seconds
         instance = batch.instance or Instance(solvers.get_problem(QUEENS), batch.n, {})
-        arena, problem = Arena(batch, instance, host.ledger), _own_problem(instance)
+        context, problem = BatchContext(batch, instance, host.ledger), _own_problem(instance)
         for k, seed in enumerate(batch.seeds.tolist()):
             if host.ledger.cells[STOP] or (k and perf_counter() >= deadline):
                 return
-            search = (Search if stored else ObservedSearch)(arena, seed, k < batch.traced)
+            search = (Search if stored else ObservedSearch)(context, seed, k < batch.traced)
             late = run_once(solver, search)
             if problem and search._best:
                 host.ledger.start_clock()

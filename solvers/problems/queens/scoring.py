@@ -15,7 +15,7 @@ from ..candidates import as_list, whole_values
 LARGEST_PACKED = 64
 
 Columns = bytes | array
-Judge = Callable[[Any], tuple[int, Columns]]
+BoardJudge = Callable[[Any], tuple[int, Columns]]
 """From a board to its cost and a copy of its columns."""
 
 
@@ -33,7 +33,7 @@ def fitness(cost: int) -> float:
 
 
 @lru_cache(maxsize=LARGEST_PACKED)
-def judge_for(n: int) -> Judge:
+def judge_for(n: int) -> BoardJudge:
     """The quickest way to check and cost boards of this size. What is no such board raises an error that says why."""
     return _packed_judge(n) if n <= LARGEST_PACKED else _array_judge(n)
 
@@ -44,7 +44,7 @@ def _first_lines(n: int) -> np.ndarray:
     return np.array([0 * rows, 2 * n - 1 - rows, 3 * n - 1 + rows])
 
 
-def _packed_judge(n: int) -> Judge:
+def _packed_judge(n: int) -> BoardJudge:
     """A square is a long integer with a byte per line, so the sum of a board's squares counts every line's queens."""
     firsts = [sum(256**line for line in lines) for lines in _first_lines(n).T.tolist()]
     squares = [tuple(first << 8 * column for column in range(n)) for first in firsts]
@@ -71,7 +71,7 @@ def _packed_judge(n: int) -> Judge:
     return judge
 
 
-def _array_judge(n: int) -> Judge:
+def _array_judge(n: int) -> BoardJudge:
     firsts = _first_lines(n)
 
     def judge(board: Any) -> tuple[int, Columns]:
