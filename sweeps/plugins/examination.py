@@ -34,7 +34,7 @@ class Finding(NamedTuple):
     seeding: str
 
 
-class Sample(NamedTuple):
+class FirstRuns(NamedTuple):
     """A configuration's first runs, and a budget under which they can be repeated."""
 
     configuration: Configuration
@@ -62,7 +62,7 @@ class Examiner:
     def __init__(self, subject: Subject, run_seconds: float) -> None:
         self.findings: dict[Configuration, Finding] = {}
         self._subject, self._solver, self._run_seconds = subject, subject.solver, run_seconds
-        self._samples: list[Sample] = []
+        self._samples: list[FirstRuns] = []
         self._second_look_left = True
 
     def look_at(self, configuration: Configuration, probes: Prober) -> None:
@@ -93,7 +93,7 @@ class Examiner:
             return NOTHING
         return OWN_COUNT if self._solver.compiled or any(run.counted for run in runs) else CANDIDATES
 
-    def _seeding(self, sample: Sample, runs: list[Sighting], probes: Prober) -> str:
+    def _seeding(self, sample: FirstRuns, runs: list[Sighting], probes: Prober) -> str:
         configuration = sample.configuration
         if self._solver.deterministic:
             if len({run.path for run in runs if not run.timed_out}) > 1:
@@ -136,12 +136,14 @@ class Examiner:
                 raise BadInput(f"{c} is declared deterministic, but gave different runs for one seed")
             self.findings[c] = self.findings[c]._replace(seeding=UNSEEDED)
 
-    def _in_fresh_worker(self, samples: list[Sample], seeds: Sequence[int]) -> dict[Configuration, dict[int, Sighting]]:
+    def _in_fresh_worker(
+        self, samples: list[FirstRuns], seeds: Sequence[int]
+    ) -> dict[Configuration, dict[int, Sighting]]:
         with prober(self._subject, fresh=True) as probes:
             return {c: probes.run(c, budget, seeds) for c, budget, _ in samples}
 
 
-def _sample(configuration: Configuration, probes: Prober, seconds: float) -> Sample:
+def _sample(configuration: Configuration, probes: Prober, seconds: float) -> FirstRuns:
     """Runs that end by the clock cannot be compared, so a first run finds the counts that take about this long."""
     budget = configuration.budget._replace(max_seconds=seconds)
     first = probes.run(configuration, budget, [PACING_SEED])
@@ -152,10 +154,10 @@ def _sample(configuration: Configuration, probes: Prober, seconds: float) -> Sam
                 max_evaluations=run.evaluations or budget.max_evaluations,
             )
     budget = budget._replace(max_seconds=seconds + SLACK_SECONDS)
-    return Sample(configuration, budget, probes.run(configuration, budget, PAIR) or first)
+    return FirstRuns(configuration, budget, probes.run(configuration, budget, PAIR) or first)
 
 
-def _repeatable(sample: Sample) -> bool:
+def _repeatable(sample: FirstRuns) -> bool:
     return any(seed in PAIR and not run.timed_out for seed, run in sample.runs.items())
 
 

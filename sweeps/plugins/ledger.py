@@ -61,7 +61,7 @@ class EndedRun(NamedTuple):
     """Whether that candidate is stored with the run."""
 
 
-Point = tuple[int, int, int, float]
+TracePoint = tuple[int, int, int, float]
 """A row of a trace: seed, iteration, evaluations and best cost."""
 
 
@@ -89,7 +89,7 @@ class Ledger:
     def start_clock(self) -> None:
         self.cells[STARTED] = perf_counter_ns()
 
-    def write(self, entry: EndedRun | Point) -> None:
+    def write(self, entry: EndedRun | TracePoint) -> None:
         self._append(self._journal, tuple(entry))
 
     def write_best(self, seed: int, cost: float, candidate: Columns) -> None:
@@ -107,7 +107,7 @@ class Ledger:
             self.cells[UNWRITABLE] = 1
             os._exit(1)
 
-    def read(self) -> tuple[dict[int, EndedRun], list[Point]]:
+    def read(self) -> tuple[dict[int, EndedRun], list[TracePoint]]:
         """The ended runs by seed, each as it was last written, and the trace points."""
         runs, points = {}, []
         for entry in _entries(self._journal):
@@ -152,8 +152,8 @@ def _open(path: str) -> io.FileIO:
     return io.FileIO(path, "a+", opener=lambda name, flags: os.open(name, flags | temporary, 0o600))
 
 
-def as_result(n: int, runs: list[EndedRun], points: list[Point], failure: Failure | None) -> BatchResult:
-    traces: dict[int, list[Point]] = {}
+def as_result(n: int, runs: list[EndedRun], points: list[TracePoint], failure: Failure | None) -> BatchResult:
+    traces: dict[int, list[TracePoint]] = {}
     for point in points:
         traces.setdefault(point[0], []).append(point)
     rows = []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...solvers.contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, TIMEOUT, Batch, BatchResult, Failure
 from ..errors import SweepError
-from .ledger import BLOATED, COMPILING, STRANDED, UNWRITABLE, EndedRun, Point, as_result
+from .ledger import BLOATED, COMPILING, STRANDED, UNWRITABLE, EndedRun, TracePoint, as_result
 from .worker import Host, Raised
 from .workers import Worker, never, no_room
 
@@ -30,7 +30,7 @@ class Attempt:
     """What one worker made of a batch, up to its first failure or hang."""
 
     runs: list[EndedRun] = field(default_factory=list)
-    points: list[Point] = field(default_factory=list)
+    points: list[TracePoint] = field(default_factory=list)
     failure: Failure | None = None
     exhausted: bool = False
     """Whether the failure may be the doing of earlier runs in that worker."""
