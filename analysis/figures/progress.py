@@ -10,8 +10,7 @@ from .. import display
 from ..data.rivals import require_comparable
 from ..data.study import Runs, Study
 from ..statistics.curves import convergence, solved_within
-from ..statistics.focus import focus_size, ranking_at
-from ..statistics.ladder import effort_to_reach
+from ..statistics.focus import focus_size, ladder_efforts, ranking_at
 from .curves import Curve, draw_curves, extent, shown_series
 from .legends import axes_legend
 from .scales import cost_axis, cost_name, scale, share_axis
@@ -90,7 +89,7 @@ def plot_convergence(
 
 
 def ladder_curves(study: Study, n: int) -> list[Curve]:
-    table = effort_to_reach(study).query("share > 0")
+    table = ladder_efforts(study).query("share > 0")
     found = [(label, look, table.loc[table["config"] == config]) for label, look, config in shown_at(study, n)]
     return [Curve.of(label, look, rows["cost"], rows, "ert") for label, look, rows in found if len(rows)]
 

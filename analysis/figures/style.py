@@ -15,7 +15,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgb
-from matplotlib.figure import Figure, FigureBase
+from matplotlib.figure import Figure, SubFigure
 
 from .. import escape
 from ..data.series import Series
@@ -152,7 +152,7 @@ def full_width() -> float:
     return matplotlib.rcParams["figure.figsize"][0] / text_scale()
 
 
-def room_in(figure: FigureBase) -> float:
+def room_in(figure: Figure | SubFigure) -> float:
     """A figure's width, in the inches that `new_figure` takes."""
     return figure.bbox.width / figure.dpi / text_scale()
 

@@ -8,10 +8,11 @@ import pandas as pd
 
 from ..data.rivals import rival_groups
 from ..data.series import Series
-from ..data.study import SOLVED, Study
+from ..data.study import SOLVED, Study, statistic
 from ..data.timing import Source
 from .contest import deciding_units
 from .effects import parameter_effects
+from .ladder import effort_to_reach
 from .quality import COST, goes_by_cost
 from .ranking import rank
 
@@ -96,6 +97,12 @@ def some_go_by_cost(study: Study) -> bool:
     """Whether there is an instance with known costs on which few runs solve."""
     groups = (indices for indices in rival_groups(study, COST) if goes_by_cost(study, indices))
     return any(not np.isnan(study.best_costs[study.edges[indices]]).all() for indices in groups)
+
+
+@statistic
+def ladder_efforts(study: Study) -> pd.DataFrame:
+    """`effort_to_reach` on the default ladder, kept, since a figure and a table both need it."""
+    return effort_to_reach(study)
 
 
 def main_source(study: Study) -> Source:

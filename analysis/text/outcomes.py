@@ -36,6 +36,12 @@ def outcome(study: Study, contest: Contest, among: str = "") -> Outcome:
     headline, details = _won(contest, start) if contest.winner else _undecided(study, contest, start)
     compared = [row for row in contest.best.head(2).to_dict("records") if row["ert_low"] < row["ert"]]
     successes = {f"of {row['label']}": row["success_rate"] * row["runs"] for row in compared}
+    leader = contest.best.iloc[0]
+    if leader["success_rate"] < 0.5:
+        details.append(
+            f"{leader['label']} solves only {display.percent(leader['success_rate'])} of its runs. "
+            "It leads if it is started afresh after each failure, as ERT assumes."
+        )
     return Outcome(headline + phrases.handful(successes), details)
 
 
@@ -44,7 +50,7 @@ def _by_cost(study: Study, contest: Contest, start: str) -> Outcome:
     within = phrases.within(leader["evaluations"])
     ours, theirs = (display.cost(row["mean_cost"]) for row in (leader, second))
     if contest.winner:
-        low, high = (display.number(second[f"difference_{end}"]) for end in ("low", "high"))
+        low, high = (display.ratio(second[f"difference_{end}"]) for end in ("low", "high"))
         headline = [
             f"{start}, {leader['label']} wins by best cost: {within} it gets down to {ours} on average, and "
             f"{_runner_up(second, others)} only to {theirs}.",
@@ -119,7 +125,9 @@ def _undecided(study: Study, contest: Contest, start: str) -> Outcome:
         medians = quantiles(study, unit)[0.5].value
         theirs = min(medians[beaten], key=lambda median: math.inf if math.isnan(median) else median)
         against = (
-            "where most rival runs found nothing" if math.isnan(theirs) else f"against {display.effort(theirs, unit)}"
+            "while most runs of the other find no solution"
+            if math.isnan(theirs)
+            else f"against {display.effort(theirs, unit)}"
         )
         rivals = display.listing((study.homes[index].label for index in beaten), MOST_NAMED - 1)
         headline = [

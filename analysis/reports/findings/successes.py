@@ -73,7 +73,7 @@ def shares_solved(study: Study) -> Iterator[str]:
             solvers[display.percent(share)].append(name)
         rates = "; ".join(f"{share} for {display.listing(names)}" for share, names in solvers.items())
         at_best = ", at each solver's best setting," if len(best) < len(shares) else ""
-        if shares["share"].max() > 0 and len(best) > 1:
+        if np.any(shares["share"] > 0) and len(best) > 1:
             within = display.effort(effort, unit)
             yield f"At n = {study.sizes[-1]:,} the share of runs solved within {within}{at_best} is {rates}."
     if none := int((summary["solved"] == 0).sum()):

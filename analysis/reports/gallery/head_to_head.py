@@ -48,9 +48,9 @@ def ranking(study: Study) -> Iterator[Picture]:
     if COST in drawn:
         caption = f"How low each gets {phrases.within(whole['evaluations'].iloc[0])}, and the time that this takes."
     else:
-        caption = "What each needs for a solution, as a multiple of what the leader needs."
+        caption = "What each needs for a solution, as a multiple of the leader's, if it starts afresh after a failure."
     caption += " Further left is better. The diamond is the leader, and bars are 95% intervals."
-    solved = np.isfinite(rows.get("ratio", 1.0))
+    solved = np.isfinite(rows["mean_cost" if COST in drawn else "ratio"])
     if np.any((rows["verdict"] == UNCLEAR) & solved):
         caption += " An open circle cannot be told from the leader."
     if not np.all(solved):

@@ -58,7 +58,7 @@ def curves(study: Study) -> Iterator[Picture]:
         parameters.scale_measure(ax, own, by_solver[rows["label"].iloc[0]], rows["unit"].iloc[0])
         if len(by_solver) > 1:
             ax.set_title(fit(rows["label"].iloc[0], 24))
-        if (place := ax.get_subplotspec()) and not place.is_first_col() and values["unit"].nunique() == 1:
+        if (place := ax.get_subplotspec()) and not place.is_first_col() and len(set(values["unit"])) == 1:
             ax.set_ylabel("")
     key = parameters.size_looks(sizes, MUTED if len(by_solver) > 1 else colours[tables[0]["solver"].iloc[0]])
     figure_legend(figure, [(f"n = {n:,}", look) for n, look in key.items()])

@@ -8,8 +8,7 @@ import pandas as pd
 
 from ... import display
 from ...data.study import IDENTITY, Study
-from ...statistics.focus import some_go_by_cost
-from ...statistics.ladder import effort_to_reach
+from ...statistics.focus import focus_problem, ladder_efforts, some_go_by_cost
 from ...statistics.summary import metric_names, summarize
 from ..parts import Section, Table
 from . import cells
@@ -68,7 +67,12 @@ def metrics(study: Study) -> Iterator[Table]:
 
 
 def ladder(study: Study) -> Iterator[Table]:
-    whole = effort_to_reach(study) if some_go_by_cost(study) else pd.DataFrame()
+    """Of one instance, if all of them would be more than the page can show: ladders are slow to work out."""
+    caption = "From the traced runs."
+    if len(study.active) > MOST_ROWS and len(study.problem_labels) > 1:
+        study = focus_problem(study, study.problems[0])
+        caption = f"From the traced runs of {study.problem_labels[0]}."
+    whole = ladder_efforts(study) if some_go_by_cost(study) else pd.DataFrame()
     if not whole.empty:
         rows = whole.loc[whole["share"] > 0].head(MOST_ROWS)
         columns = cells.names(study, rows) | {
@@ -76,7 +80,7 @@ def ladder(study: Study) -> Iterator[Table]:
             "reached by": cells.numbers(rows["share"], display.percent),
             "ERT, evaluations": cells.estimates(rows, "ert"),
         }
-        caption = "From the traced runs." + how_many_shown(rows, whole)
+        caption += how_many_shown(rows, whole)
         yield Table("ladder", "Effort to reach each cost", caption, columns, whole, folded=True)
 
 
