@@ -53,7 +53,8 @@ def _claim_section(number: int, judged: list[JudgedValue]) -> Section:
         ax.set_title(fit(f"{value.published.name}: {verdict}", 48, 2), color=COLOURS[verdict])
     caption = " ".join(dict.fromkeys(sentences))
     picture = Picture.of(f"{number}-{document.slug(claim)}", "Published and measured", caption, figure)
-    return Section(claim, [picture], paragraphs=[f"{judged[0].citation}."])
+    paragraphs = [text for text in (f"{judged[0].citation}.", judged[0].caveat) if text]
+    return Section(claim, [picture], paragraphs=paragraphs)
 
 
 def _verdicts_table(judged: Sequence[JudgedValue], table: pd.DataFrame) -> Table:

@@ -86,8 +86,8 @@ def judge_range(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     groups = [(group["n"].iloc[0], Observed.of(group, published)) for _, group in runs.groupby("config", observed=True)]
     shares = [(n, _within(group, span, published)) for n, group in groups if len(group.values)]
     n, least = min(shares, key=lambda pair: pair[1].value)
-    ending = "solved" if published.among == "all" else published.among
-    held = f"{display.percent(least.value)} of our runs end {ending} within it"
+    status = "solved" if _needs_solving(published) else published.among
+    held = f"{display.percent(least.value)} of our runs {'end' if status == 'all' else f'end {status}'} within it"
     held += f" at n = {n}" if len(shares) > 1 else ""
     ends = {
         f"{published.numbers[0]:f} or less": _at_most(observed, first.high),
@@ -120,10 +120,15 @@ def judge_range(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     return judgement(INCONCLUSIVE, f"Our runs cannot tell whether a sample of {sample} could have that range.")
 
 
+def _needs_solving(published: PublishedValue) -> bool:
+    """Whether a run must be solved to bear a range out. A range of best costs is about unsolved runs too."""
+    return published.among == "all" and published.quantity != "best_cost"
+
+
 def _within(observed: Observed, span: Interval, published: PublishedValue) -> Estimate:
     """The share of runs that end solved within the span. The source may have counted unsolved runs too."""
     inside = (observed.values >= span.low) & (observed.values <= span.high)
-    surely = inside & observed.solved if published.among == "all" else inside
+    surely = inside & observed.solved if _needs_solving(published) else inside
     return _share(surely, inside | (observed.cut & (observed.values <= span.high)))
 
 

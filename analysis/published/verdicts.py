@@ -21,6 +21,7 @@ STYLES = {REPRODUCED: "green", CONSISTENT: "cyan", DIFFERS: "red", INCONCLUSIVE:
 class JudgedValue(NamedTuple):
     claim: str
     citation: str
+    caveat: str
     published: PublishedValue
     judgement: Judgement
     runs: pd.DataFrame
@@ -46,7 +47,7 @@ def verdicts(judged: Sequence[JudgedValue]) -> pd.DataFrame:
             "runs": len(runs),
             "note": judgement.reason,
         }
-        for claim, _, published, judgement, runs in judged
+        for claim, _, _, published, judgement, runs in judged
     ]
     return pd.DataFrame(rows)
 

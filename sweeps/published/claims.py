@@ -45,6 +45,8 @@ class ClaimedValue:
 class Claim:
     name: str
     citation: str
+    caveat: str
+    """What a reader should know of where the figures and settings came from; may be empty."""
     sweep: Sweep
     values: list[ClaimedValue]
     source: str
@@ -58,16 +60,17 @@ def read_claims(sources: Sequence[str | Path]) -> list[Claim]:
 
 def _read_claim(source: str) -> Claim:
     path = find_claim(source)
-    table = known_keys(read_toml(path), ("name", "citation", "sweep", "figure"), source)
+    table = known_keys(read_toml(path), ("name", "citation", "caveat", "sweep", "figure"), source)
     _require(table, ("citation", "sweep", "figure"), source)
     if not isinstance(table["sweep"], Mapping):
         raise BadInput(f"{source}: the sweep goes under one [sweep] heading, with the keys of a sweep file")
     name, place = str(table.get("name", path.stem)).strip(), f"{source}, sweep"
-    keys = known_keys(table["sweep"], ("name", "solver", *SHARED_KEYS), place)
+    keys = known_keys(table["sweep"], ("name", "solver", "problem", *SHARED_KEYS), place)
     sweep = from_table({"name": name, "seeds": DEFAULT_SEEDS} | keys, place, path.parent)
     entries = table["figure"] if isinstance(table["figure"], list) else [table["figure"]]
     values = [_read_value(entry, f"{source}, figure {k}") for k, entry in enumerate(entries, 1)]
-    return Claim(name, str(table["citation"]).strip(), sweep, values, source)
+    citation, caveat = str(table["citation"]).strip(), str(table.get("caveat", "")).strip()
+    return Claim(name, citation, caveat, sweep, values, source)
 
 
 def _read_value(entry: object, place: str) -> ClaimedValue:

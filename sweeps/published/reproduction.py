@@ -13,7 +13,7 @@ from ..notes import note
 from ..planning.blocks import Overrides
 from ..planning.plan import Plan, make_plan
 from ..planning.seeds import is_auto
-from ..plugins import find_solver
+from ..plugins import find_problem, find_solver
 from ..reading import results
 from ..reading.loading import spread_frame
 from ..reading.reporting import describe_failures, versions_behind, writing_report
@@ -65,7 +65,7 @@ def reproduce(
 
 
 def _plan(claim: Claim, seeds: Any) -> Plan:
-    plan = make_plan(claim.sweep, Overrides(seeds=seeds), find_solver)
+    plan = make_plan(claim.sweep, Overrides(seeds=seeds), find_solver, find_problem)
     for given in (block.given["seeds"] for block in plan.blocks):
         if is_auto(given):
             raise BadInput(f"{given.place}: a claim must give the same runs on any machine, so not auto; give a count")
@@ -97,4 +97,4 @@ def _judged(claim: Claim, value: ClaimedValue, runs: pd.DataFrame, subject: list
     runs, published = runs.loc[runs["config"].isin(subject)], value.published
     if published.quantity not in (*COLUMNS, *runs.select_dtypes("number").columns):
         raise SweepError(f"{value.place}: no run recorded {published.quantity!r}")
-    return JudgedValue(claim.name, claim.citation, published, judge(runs, published), runs)
+    return JudgedValue(claim.name, claim.citation, claim.caveat, published, judge(runs, published), runs)

@@ -15,6 +15,13 @@ CAPPED = f"{RANDOM}\nmax_evaluations = 100"
 NEVER = 'n = 30\nseeds = 2000\nsolver = "random-search"\nmax_evaluations = 10'
 SIZES = 'n = "32..256:x2"\nseeds = 400\nsolver = "row-climb"\nmax_iterations = 1000'
 
+# A random string of 100 bits has 50 zeros on average, with a standard deviation of 5.
+ZEROS = """problem = {name = "onemax", target = "none"}
+n = 100
+seeds = 5000
+solver = "random-search"
+max_evaluations = 1"""
+
 
 def claim(folder, sweep, *figures):
     text = f'citation = "A <b>paper</b>"\n[sweep]\n{sweep}\n'
@@ -81,10 +88,16 @@ CASES = [
     (SIZES, {"kind": "growth", "published": "exponential"}, "differs"),
     (EIGHT, {"kind": "growth", "published": "exponential"}, "inconclusive"),
     (EIGHT, {"kind": "timing", "published": 5}, "context"),
+    (ZEROS, {"quantity": "best_cost", "published": 50}, "reproduced"),
+    (ZEROS, {"quantity": "best_cost", "published": 47, "sample": 100}, "differs"),
+    (ZEROS, {"quantity": "best_cost", "published": 49, "statistic": "median", "sample": 30}, "reproduced"),
+    (ZEROS, {"quantity": "best_cost", "kind": "single-run", "published": 52}, "reproduced"),
+    (ZEROS, {"quantity": "best_cost", "kind": "range", "published": "38..62"}, "reproduced"),
+    (ZEROS, {"quantity": "best_cost", "kind": "range", "published": "49..51"}, "differs"),
 ]
 
 
-@pytest.mark.parametrize("sweep", [EIGHT, CAPPED, NEVER, SIZES], ids=["eight", "capped", "never", "sizes"])
+@pytest.mark.parametrize("sweep", [EIGHT, CAPPED, NEVER, SIZES, ZEROS], ids="eight capped never sizes zeros".split())
 def test_each_kind_of_figure_gets_its_verdict_and_few_runs_rescue_no_wrong_one(tmp_path, out, sweep):
     figures, expected = zip(*((figure, verdict) for used, figure, verdict in CASES if used == sweep), strict=True)
     path = claim(tmp_path, sweep, *figures)
@@ -179,6 +192,17 @@ def test_the_committed_reproduction_has_every_shipped_figure_and_is_what_the_cod
     assert all(claim in queensweep("reproduce", "--list").stdout for claim in {"aima-steepest", "sosic-gu"})
     again = sweeps.reproduce("persian-ga", out=out, progress=False)
     assert again["measured"].tolist() == pytest.approx(committed.query("claim == 'persian-ga'")["measured"].tolist())
+
+
+def test_negative_real_costs_of_an_own_problem_are_judged_and_the_caveat_is_shown(tmp_path):
+    problem = "Problem(Bits(n), lambda bits: -bits.sum() / 8, target=None)"
+    (tmp_path / "own.py").write_text(f"from queensweep.solvers import Bits, Problem\ndef gain(n): return {problem}\n")
+    sweep = 'problem = "own.py:gain"\nseeds = 1000\nsolver = "random-search"\nmax_evaluations = 1'
+    path = claim(tmp_path, sweep, *({"quantity": "best_cost", "published": value} for value in (-0.5, -0.9)))
+    path.write_text('caveat = "From <i>memory</i>."\n' + path.read_text())
+    table = sweeps.reproduce(path, out=tmp_path / "out", progress=False, report=True)
+    assert table["verdict"].tolist() == ["reproduced", "differs"]
+    assert "From &lt;i&gt;memory" in (tmp_path / "out/report/index.html").read_text(encoding="utf-8")
 
 
 def test_a_small_metric_of_an_own_solver_is_judged(tmp_path):
