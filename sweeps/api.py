@@ -96,7 +96,15 @@ def status(*folders: Folders, all_versions: bool = False) -> pd.DataFrame:
 
 
 def report(
-    *folders: Folders, out: str | Path | None = None, where: Sequence[str] = (), all_versions: bool = False
+    *folders: Folders,
+    out: str | Path | None = None,
+    where: Sequence[str] = (),
+    all_versions: bool = False,
+    figure_width: float | None = None,
+    font_size: float | None = None,
 ) -> Path:
-    """Write the report on some folders to `out` (default `report/` in the first), and return its page."""
-    return write_report(results.read(folders, where, all_versions), out)
+    """Write the report on some folders to `out` (default `report/` in the first), and return its page.
+
+    No figure is wider than `figure_width` inches (default 7.2), and their text has `font_size` points (default 8).
+    """
+    return write_report(results.read(folders, where, all_versions), out, figure_width, font_size)

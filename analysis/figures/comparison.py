@@ -79,7 +79,7 @@ def _draw_costs(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
     for row, found in enumerate(rows.to_dict("records")):
         ax.hlines(row, found["mean_cost_low"], found["mean_cost_high"], color=colours[found["solver"]], linewidth=1.4)
         _draw_point(ax, row, found["mean_cost"], colours[found["solver"]], found["verdict"])
-    cost_axis(ax, "x", rows[["mean_cost", "mean_cost_high"]].to_numpy(float), most=ticks_that_fit(ax))
+    cost_axis(ax, "x", rows[["mean_cost", "mean_cost_low", "mean_cost_high"]].to_numpy(float), most=ticks_that_fit(ax))
     ax.set_xlabel(f"mean best {cost_name(study)}")
     notes = zip(rows["mean_cost"], rows["seconds"], strict=True)
     note_rows(ax, [display.cost(cost) + phrases.taking(seconds) for cost, seconds in notes])
@@ -109,13 +109,15 @@ def _draw_ratios(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
     ticks = [tick for tick in ticks if left <= tick <= right] if solved.sum() > 1 else [1]
     ax.set_xticks(ticks, [f"{display.ratio(tick)}×" for tick in ticks])
     ax.xaxis.set_minor_locator(ticker.NullLocator())
-    note_rows(ax, [_ratio_note(row) for row in rows.to_dict("records")])
+    note_rows(ax, [_ratio_note(row, " " if most > 4 else "\n") for row in rows.to_dict("records")])
 
 
-def _ratio_note(row: dict[Any, Any]) -> str:
-    if row["verdict"] == LEADER:
-        return LEADER
-    return f"{display.ratio(row['ratio'])}×" if np.isfinite(row["ratio"]) else "unsolved"
+def _ratio_note(row: dict[Any, Any], gap: str) -> str:
+    """One that mostly fails can still do well by ERT, so its note says how seldom it solves."""
+    if not np.isfinite(row["ratio"]):
+        return "unsolved"
+    note = LEADER if row["verdict"] == LEADER else f"{display.ratio(row['ratio'])}×"
+    return f"{note}{gap}({display.percent(row['success_rate'])} solved)" if row["success_rate"] < 0.5 else note
 
 
 def plot_pairwise(

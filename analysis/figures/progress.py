@@ -81,6 +81,9 @@ def plot_convergence(
     costs = np.concatenate([curve.y for curve in curves])
     if 0 <= costs.min() < 1 <= costs.max():  # so that a mean near 0 does not stretch a logarithmic axis
         costs = [0, 1, costs.max()]
+    elif costs.min() < 0:  # no logarithm can tame the first costs, which a penalty may make huge
+        begun = np.sqrt(max(curve.x[-1] for curve in curves))
+        costs = np.concatenate([curve.y[curve.x >= min(begun, curve.x[-1])] for curve in curves])
     cost_axis(ax, "y", costs)
     ax.set(xlabel="evaluations", ylabel=f"best {cost_name(study)}", title=f"n = {n:,}")
     if legend:

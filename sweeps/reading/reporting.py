@@ -9,19 +9,35 @@ from ... import analysis
 from ...analysis import display
 from ..errors import BadInput, SweepError
 from ..store.manifest import Entry
+from .example import example_of
 from .rerun import rerun_commands
 from .results import Results
 
 ERRORS_SHOWN = 5
 
 
-def write_report(found: Results, out: str | Path | None = None) -> Path:
+def write_report(
+    found: Results, out: str | Path | None = None, figure_width: float | None = None, font_size: float | None = None
+) -> Path:
+    """A width or a size of None is the report's default."""
+    from ...analysis.figures import style  # slow to import, and not every user of this file draws
+
+    figure_width = style.WIDTH if figure_width is None else figure_width
+    font_size = style.FONT_SIZE if font_size is None else font_size
+    try:
+        style.check_format(figure_width, font_size)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    drawing, note = example_of(found)
     with writing_report(found.folders[0].path / "report" if out is None else Path(out).expanduser()) as place:
         return analysis.report(
             found.study,
             place,
             title=", ".join(dict.fromkeys(entry.name for entry in found.sweeps)),
-            traces=found.traces(),
+            figure_width=figure_width,
+            font_size=font_size,
+            drawing=drawing,
+            drawing_note=note,
             failures=found.failures(),
             missing=found.missing,
             notes=found.notes,

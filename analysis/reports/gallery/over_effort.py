@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ... import display
 from ...data.study import SOLVED, Study
 from ...figures import progress
 from ...figures.legends import figure_legend
@@ -139,4 +140,7 @@ def ladder(study: Study) -> Iterator[Picture]:
             "The evaluations that it takes, restarting at the budget, to get down to each cost; lower is better. A "
             "line ends where no traced run got further. Bands are 95% intervals."
         )
+        drawn = {curve.label for curve in progress.ladder_curves(study, n)}
+        if absent := [label for label, _, _ in progress.shown_at(study, n) if label not in drawn]:
+            caption += f" None of these costs was reached by {display.listing(absent)}."
         yield Picture.of("ladder", "Effort to reach each cost", caption + which_series(study), figure)
