@@ -33,20 +33,28 @@ def format_summary(summary: pd.DataFrame, format: str, columns: Sequence[str] = 
 
     `columns` names some of the summary's. By default the exact formats have all, and the others a few.
     """
-    if unknown := [name for name in columns if name not in summary]:
-        known = [name for name in summary.columns if not name.endswith(("_low", "_high"))]
-        raise ValueError(f"the summary has no column {unknown[0]!r}; choose from {', '.join(known)}")
     if format in ("csv", "json"):
         return format_table(summary.loc[:, list(columns)] if columns else summary, format)
-    shown, estimated = {}, []
-    for name in columns or _usual_columns(summary, narrow=format == "latex"):
-        heading = HEADINGS.get(name, name.replace("_", " "))
-        shown[heading] = summary[name]
+    columns = columns or _usual_columns(summary, narrow=format == "latex")
+    estimated = [_heading(name) for name in columns if f"{name}_low" in summary]
+    return format_table(readable_columns(summary, columns), format, right=estimated)
+
+
+def readable_columns(summary: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Those columns under plain headings, with each estimate rounded and followed by its interval."""
+    shown = {}
+    for name in columns:
+        shown[_heading(name)] = summary[name]
         if f"{name}_low" in summary:
             rows = zip(summary["runs"], *(summary[name + end] for end in ("", "_low", "_high")), strict=True)
-            shown[heading] = [display.estimate(*ends, _format_of(name)) if runs else "" for runs, *ends in rows]
-            estimated.append(heading)
-    return format_table(pd.DataFrame(shown), format, right=estimated)
+            shown[_heading(name)] = [
+                display.estimate(value, low, high, _format_of(name)) if runs else "" for runs, value, low, high in rows
+            ]
+    return pd.DataFrame(shown)
+
+
+def _heading(column: str) -> str:
+    return HEADINGS.get(column, column.replace("_", " "))
 
 
 def _usual_columns(summary: pd.DataFrame, narrow: bool) -> list[str]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ... import analysis
 from ...analysis import escape
+from ..errors import BadInput, suggest
 from ..notes import note
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from ..reading.results import Results
 
 PIPED_WIDTH = 132
+PAPER_FORMATS = ("latex", "markdown")
 
 
 class Listed(NamedTuple):
@@ -92,19 +94,29 @@ def _print_paragraph(one: Listed) -> None:
     screen.print(Padding(lines, (0, 0, 1, 2), expand=False))
 
 
-def print_summary(found: "Results", format: str) -> None:
+def print_summary(
+    found: "Results", format: str, columns: Sequence[str] = (), measure: str | None = None, spread: str = "interval"
+) -> None:
+    from ...analysis.text.summary_tables import readable_columns
     from ...analysis.text.verdict import verdict_lines
     from ..reading.reporting import describe_failures
 
     study = found.study
     summary = analysis.summarize(study)
-    if format == "table":
+    if unknown := [name for name in columns if name not in summary]:
+        known = [name for name in summary.columns if not name.endswith(("_low", "_high"))]
+        raise BadInput(f"--columns: the summary has no {unknown[0]!r}; {suggest(unknown[0], known)}")
+    if format == "table" and columns:
+        print_table(readable_columns(summary, columns), format)
+    elif format == "table":
         screen = console()
         screen.print(analysis.summary_table(summary, screen.width))
         for line in verdict_lines(study):
             print(escape.terminal(line))
+    elif format in PAPER_FORMATS and not columns:
+        print(analysis.paper_table(study, format, measure=measure, spread=spread), end="")
     else:
-        print(analysis.format_summary(summary, format), end="")
+        print(analysis.format_summary(summary, format, columns), end="")
     missing = [f"{found.missing:,} of the runs asked for are missing."] if found.missing else []
     for text in (*found.notes, *missing, *analysis.notes(study)):
         note(text)

@@ -10,6 +10,7 @@ from typing import Any
 from ... import machine
 from ...errors import SweepError
 from ...planning.plan import Plan
+from ...plugins import supervised
 from ..batches import Outcome, ScheduledBatch
 from .hosted import HostedPool
 from .placement import Placement, has_ray, why_no_ray
@@ -119,7 +120,9 @@ class Engine:
         """Fill the cache of compiled solvers while a local Ray starts, so that its workers do not each compile."""
         for configuration in plan.requests:
             if not self.closed:
-                plan.solvers[configuration.solver].prepare(configuration.n, configuration.parameters)
+                instance = plan.instance(configuration)
+                solver = supervised(plan.solvers[configuration.solver], instance)
+                solver.prepare(configuration.n, configuration.parameters, instance)
 
 
 def _caller_has_started_ray() -> bool:

@@ -5,8 +5,9 @@ import subprocess
 import numpy as np
 import pytest
 from analysis.simulated import geometric, runs_of, three_solvers, together, unsolved
+from commands import queensweep
 
-from queensweep import analysis
+from queensweep import analysis, sweeps
 
 
 def test_the_best_is_bold_with_those_that_cannot_be_told_from_it():
@@ -48,3 +49,11 @@ def test_latex_tables_compile_and_fit_the_page(tmp_path):
     done = subprocess.run(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
     assert re.findall("Overfull.*", done.stdout) == []
+
+
+def test_the_command_prints_a_papers_table_or_chosen_columns(tmp_path):
+    sweeps.run({"solver": "row-climb,steepest", "n": "8,10", "seeds": 20}, out=tmp_path, progress=False)
+    table = queensweep("summary", tmp_path, "--format", "markdown", "--measure", "success", "--spread", "none").stdout
+    assert table.splitlines()[::2][:2] == ["| solver | n = 8 | n = 10 |", "| row-climb | **100%** | **100%** |"]
+    assert queensweep("summary", tmp_path, "--format", "csv", "--columns", "n,runs").stdout.startswith("n,runs\n8,20")
+    assert "did you mean 'runs'" in queensweep("summary", tmp_path, "--columns", "rns", status=2).stderr
