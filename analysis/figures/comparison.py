@@ -74,6 +74,11 @@ def _draw_point(ax: Axes, row: int, value: float, colour: str, verdict: str, uns
     )
 
 
+def _gap(ax: Axes) -> str:
+    """What parts the two halves of a row's note: a new line where room is short."""
+    return " " if ticks_that_fit(ax) > 4 else "\n"
+
+
 def _draw_costs(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
     colours = colours_of(study)
     for row, found in enumerate(rows.to_dict("records")):
@@ -82,7 +87,7 @@ def _draw_costs(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
     cost_axis(ax, "x", rows[["mean_cost", "mean_cost_low", "mean_cost_high"]].to_numpy(float), most=ticks_that_fit(ax))
     ax.set_xlabel(f"mean best {cost_name(study)}")
     notes = zip(rows["mean_cost"], rows["seconds"], strict=True)
-    note_rows(ax, [display.cost(cost) + phrases.taking(seconds) for cost, seconds in notes])
+    note_rows(ax, [display.cost(cost) + phrases.taking(seconds).replace(" ", _gap(ax), 1) for cost, seconds in notes])
 
 
 def _draw_ratios(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
@@ -103,13 +108,13 @@ def _draw_ratios(ax: Axes, study: Study, rows: pd.DataFrame) -> None:
     ax.set(xscale="log", xlim=(left, right), xlabel=f"{display.unit_name(unit)} per solution,\nrelative to the leader")
     most = ticks_that_fit(ax)
     if right / left > 3:
-        ticks = log_ticks(left, right, most)
+        ticks = log_ticks(left, right, most if right < 1000 else most - 1)
     else:
         ticks = ticker.MaxNLocator(most - 1, steps=[1, 2, 5]).tick_values(left, right)
     ticks = [tick for tick in ticks if left <= tick <= right] if solved.sum() > 1 else [1]
     ax.set_xticks(ticks, [f"{display.ratio(tick)}×" for tick in ticks])
     ax.xaxis.set_minor_locator(ticker.NullLocator())
-    note_rows(ax, [_ratio_note(row, " " if most > 4 else "\n") for row in rows.to_dict("records")])
+    note_rows(ax, [_ratio_note(row, _gap(ax)) for row in rows.to_dict("records")])
 
 
 def _ratio_note(row: dict[Any, Any], gap: str) -> str:

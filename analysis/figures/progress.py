@@ -76,14 +76,14 @@ def plot_convergence(
     if not curves:
         raise ValueError(f"there are no traces to show at n = {n}")
     draw_curves(ax, curves, markers=False)
-    first_change = min(curve.x[np.argmax(curve.y < curve.y[0])] for curve in curves)
-    scale(ax, "x", np.maximum(np.concatenate([curve.x for curve in curves]), first_change / 3))
-    costs = np.concatenate([curve.y for curve in curves])
-    if 0 <= costs.min() < 1 <= costs.max():  # so that a mean near 0 does not stretch a logarithmic axis
+    efforts, costs = np.concatenate([curve.x for curve in curves]), np.concatenate([curve.y for curve in curves])
+    start = min(curve.x[np.argmax(curve.y < curve.y[0])] for curve in curves) / 3
+    if costs.min() < 0:  # a penalty can make the first costs huge, and no logarithm tames them here, so begin later
+        start = max(start, np.sqrt(min(curve.x[-1] for curve in curves)))
+        costs = costs[efforts >= start]
+    elif costs.min() < 1 <= costs.max():  # so that a mean near 0 does not stretch a logarithmic axis
         costs = [0, 1, costs.max()]
-    elif costs.min() < 0:  # no logarithm can tame the first costs, which a penalty may make huge
-        begun = np.sqrt(max(curve.x[-1] for curve in curves))
-        costs = np.concatenate([curve.y[curve.x >= min(begun, curve.x[-1])] for curve in curves])
+    scale(ax, "x", np.maximum(efforts, start))
     cost_axis(ax, "y", costs)
     ax.set(xlabel="evaluations", ylabel=f"best {cost_name(study)}", title=f"n = {n:,}")
     if legend:

@@ -116,8 +116,10 @@ def fit(text: object, width: int = 44, lines: int = MOST_LINES) -> str:
     """A user's text, wrapped and safe for Matplotlib. Past `lines` it loses its middle, so labels keep the default."""
     plain = escape.terminal(text)
     letters = int(width * len(plain) / breadth(plain)) if plain else width
-    pieces = textwrap.wrap(plain.replace("=", "= "), letters, break_on_hyphens=False)  # a line may end after any "="
-    wrapped = [piece.replace("= ", "=") for piece in pieces]
+    # A word that is too long for a line may end one after its "=". A tab marks the place, as `plain` has none.
+    marked = " ".join(word.replace("=", "=\t") if len(word) > letters else word for word in plain.split(" "))
+    pieces = textwrap.wrap(marked, letters, break_on_hyphens=False, expand_tabs=False, replace_whitespace=False)
+    wrapped = [piece.replace("\t", "") for piece in pieces]
     if len(wrapped) > lines:
         wrapped = [*wrapped[: lines - 1], "…" + wrapped[-1]] if lines > 1 else [wrapped[0] + "…"]
     return escape.mathtext("\n".join(wrapped))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from .. import display
 from ..data.study import Study
-from ..figures.candidates import plot_candidate
+from ..figures.candidates import BITS_IN_A_ROW, plot_candidate
 from ..figures.style import full_width, new_figure, theme
 from ..text import verdict
 from ..text.candidates import Drawing
@@ -44,10 +44,13 @@ def answer_of(study: Study, drawing: Drawing | None, note: str) -> tuple[Answer,
 
 def _example(drawing: Drawing, note: str) -> Picture:
     side = min(EXAMPLE_SIDE, full_width())
-    figure = new_figure(side, side)
+    one_row = drawing.picture == "bits" and len(drawing.candidate) <= BITS_IN_A_ROW
+    figure = new_figure(side / 4 if one_row else side, side)
     ax = plot_candidate(drawing, figure.add_subplot())
     if drawing.picture != "values":
         ax.set(xlabel="", ylabel="", xticks=[], yticks=[])
     meaning = "" if drawing.cost_name == "cost" else f" ({drawing.cost_name})"
     caption = f"{note} Its cost{meaning} is {display.cost(drawing.cost)}.".strip()
+    if drawing.picture == "bits":
+        caption += " A one is dark."
     return Picture.of("solution", "A solution" if drawing.solved else "The best candidate", caption, figure)
