@@ -36,6 +36,8 @@ PARAMETERS = (
 
 FROZEN = 1e-300
 """The least temperature. It accepts no increase in cost, just as zero would, but is safe to divide by."""
+STEEP, STEEP_CHANCE = 7, 0.001
+"""An increase of STEEP times the temperature, or more, is accepted with less than this chance."""
 COOLING_SWEEPS = 50
 """By default, cooling takes this many proposals for each neighbour that a candidate has."""
 LONGEST_COOLING = 500_000
@@ -62,7 +64,7 @@ def search(run: Run, params: Params, walk: Walk) -> None:
     cost = start(run, walk)
     while running(run, walk.work):
         position, partner, after = propose(run, walk, cost)
-        if after <= cost or tolerated(run, (after - cost) / temperature):
+        if after <= cost or tolerated(run, after - cost, temperature):
             cost = after
             accept(run, walk, position, partner, cost)
         if rarely(temperature > floor):
@@ -70,13 +72,13 @@ def search(run: Run, params: Params, walk: Walk) -> None:
 
 
 @kernel
-def tolerated(run: Run, x: float) -> bool:
-    """True with probability exp(-x). As exp(x) > (1 + x / 8)^8, most refusals need no exponential."""
+def tolerated(run: Run, increase: float, temperature: float) -> bool:
+    """True with probability exp(-increase / temperature). Two cheap bounds on that settle most refusals."""
     drawn = uniform(run)
-    bound = 1 + x / 8
-    for _ in range(3):
-        bound *= bound
-    return drawn * bound < 1 and drawn < math.exp(-x)
+    if not rarely(increase < STEEP * temperature) and not rarely(drawn < STEEP_CHANCE):
+        return False
+    x = increase / temperature
+    return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
 
 
 def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:

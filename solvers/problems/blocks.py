@@ -21,7 +21,7 @@ def block_parameter(default: int) -> Parameter:
 
 class Blocks(NamedTuple):
     length: int
-    count: int
+    how_many: int
     costs: Cells
     """The cost of a block, by its count of ones."""
     owners: Cells
@@ -33,7 +33,7 @@ class Blocks(NamedTuple):
 @kernel
 def total(run: Run, blocks: Blocks, genes: Cells) -> int:
     cost = 0
-    for block in range(blocks.count):
+    for block in range(blocks.how_many):
         blocks.ones[block] = ones = count_ones(genes[block * blocks.length :], blocks.length)
         cost += blocks.costs[ones]
     return cost

@@ -15,7 +15,7 @@ from .steps import measure_steps
 Candidates = NDArray[np.int64]
 """One candidate, or a table with one in each row."""
 Checker = Callable[[Candidates], Any]
-CostKernel = tuple[Callable[..., int], Any]
+CostKernel = tuple[Callable[..., float], Any]
 """A kernel `cost(run, data, genes)`, and its `data`: arrays and numbers, in named tuples."""
 
 TARGET = Parameter("target", float, 0.0, "a candidate that costs this or less solves a run", optional=True)

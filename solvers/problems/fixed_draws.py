@@ -27,7 +27,7 @@ class FixedDraws:
 
     def uniform(self, count: int) -> NDArray[np.float64]:
         """Numbers in [0, 1)."""
-        return (self.words(count) >> np.uint64(11)) * 2.0**-53
+        return (self.words(count) >> np.uint64(11)).astype(np.float64) * 2.0**-53
 
     def permutation(self, count: int) -> NDArray[np.int64]:
         return np.argsort(self.words(count))  # no two words of a stream are equal, so every sort agrees

@@ -97,10 +97,11 @@ def _as_number(cost: Any) -> float:
 @lru_cache(maxsize=16)
 def _compile_once(cost: Any) -> Any:
     import numba
+    from numba.np.numpy_support import carray
 
     def call(candidate: Any, n: int) -> float:
         try:
-            return cost(numba.carray(candidate, n))
+            return cost(carray(candidate, n))
         except Exception:
             return math.nan
 
