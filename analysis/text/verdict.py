@@ -60,17 +60,17 @@ def overall(study: Study) -> Outcome:
         return Outcome([], [])
     leader, second, *_ = ranking.to_dict("records")
     count, close = leader["instances"], ranking.loc[ranking["verdict"] == UNCLEAR, "label"].tolist()
-    standing = f"comes first on {leader['wins']:,}, with a mean rank of {leader['mean_rank']:.2f}"
     if close:
         why = "too few instances" if count < FEWEST_INSTANCES else "too little evidence"
         headline = [
             f"Over {display.count(count, 'instance')} there is no clear winner.",
-            f"{leader['label']} {standing}, but that is {why} to tell it from {display.listing(close, MOST_NAMED)}.",
+            f"{leader['label']} has the best mean rank, {leader['mean_rank']:.2f}, and comes first on "
+            f"{leader['wins']:,}; but that is {why} to tell it from {display.listing(close, MOST_NAMED)}.",
         ]
     else:
         headline = [
-            f"Over {count:,} instances, {leader['label']} wins: it {standing}, against {second['mean_rank']:.2f} for "
-            f"{second['label']}.",
+            f"Over {count:,} instances, {leader['label']} wins: it comes first on {leader['wins']:,}, with a mean rank "
+            f"of {leader['mean_rank']:.2f}, against {second['mean_rank']:.2f} for {second['label']}.",
             "The lead is too steady to be luck.",
         ]
     details = [_how_ranked(study, leader["unit"]), *_overall_margin(leader, second)]
