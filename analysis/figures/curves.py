@@ -16,8 +16,8 @@ from .style import WASH, Look, looks, solver_colours
 
 UNSOLVED_STRIP = 0.14
 """The height of the strip that marks where nothing was solved, as a share of the axis below it."""
-UNSOLVED_GAP = 5
-"""The points between two marks in that strip that have the same x."""
+UNSOLVED_SPREAD = 12
+"""The points over which the marks in that strip that have the same x are spread."""
 
 
 class Curve(NamedTuple):
@@ -96,7 +96,7 @@ def mark_unsolved(ax: Axes, curves: Sequence[Curve]) -> None:
     ax.axhspan(top, end, color=WASH, linewidth=0, zorder=2.5)
     for x, colours in colours_at.items():
         for place, colour in enumerate(colours):
-            shift = UNSOLVED_GAP * (place - (len(colours) - 1) / 2)
+            shift = UNSOLVED_SPREAD * ((place + 0.5) / len(colours) - 0.5)
             beside = offset_copy(ax.transData, ax.get_figure(root=True), shift, units="points")
             ax.plot(x, middle, "^", color=colour, mfc="white", ms=4.5, transform=beside, clip_on=False, zorder=3)
     ax.set_ylim(bottom, end)

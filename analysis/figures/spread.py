@@ -1,9 +1,11 @@
 """How widely the effort to a solution varies from run to run."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.markers import CARETRIGHTBASE
 
 from .. import display
 from ..data.rivals import require_comparable
@@ -17,6 +19,7 @@ from .style import INK, axes, shade
 
 # The quantiles at the ends of each nested box, its height and its lightness.
 BOXES = ((0.025, 0.975, 0.16, 0.65), (0.1, 0.9, 0.38, 0.4), (0.25, 0.75, 0.62, 0.0))
+ARROWHEAD: dict[str, Any] = {"marker": CARETRIGHTBASE, "ms": 5, "color": INK, "mew": 0, "clip_on": False}
 
 
 def plot_spread(
@@ -50,8 +53,10 @@ def plot_spread(
             ax.plot(
                 median, row, "o", markersize=4, color="white", markeredgecolor=INK, markeredgewidth=0.7, clip_on=False
             )
-        if np.isnan(efforts[max(efforts)]):
-            ax.plot(end, row, marker=9, markersize=5, color=INK, markeredgewidth=0, clip_on=False)
+        if not sample.solved.any():  # where its runs ended would look like a result, and maybe a good one
+            ax.plot(1, row, transform=ax.get_yaxis_transform(), **ARROWHEAD)
+        elif np.isnan(efforts[max(efforts)]):
+            ax.plot(end, row, **ARROWHEAD)
             drawn.append(end)
     scale(ax, "x", drawn, display.format_of(unit), most=ticks_that_fit(ax))
     ax.set_xlabel(f"{display.unit_name(unit)} to a solution")
