@@ -175,10 +175,12 @@ def axes(ax: Axes | None) -> Axes:
 
 def figure_files(figure: Figure) -> dict[str, bytes]:
     """The figure by file extension. The same figure gives the same bytes."""
+    if engine := figure.get_layout_engine():  # lay out once for both files; savefig would draw twice for each
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     files = {}
     for extension, metadata in (("png", None), ("pdf", {"CreationDate": None})):
         buffer = io.BytesIO()
         figure.savefig(buffer, format=extension, dpi=DPI, metadata=metadata)
-        figure.set_layout_engine(None)  # lay out once, for both
         files[extension] = buffer.getvalue()
     return files
