@@ -2,6 +2,7 @@ from .data.study import Study as Study
 from .figures.candidates import plot_candidate as plot_candidate
 from .figures.comparison import plot_pairwise as plot_pairwise
 from .figures.comparison import plot_ranking as plot_ranking
+from .figures.gains import plot_gains as plot_gains
 from .figures.heatmaps import plot_heatmap as plot_heatmap
 from .figures.overall import plot_overall as plot_overall
 from .figures.overall import plot_targets as plot_targets
@@ -18,6 +19,7 @@ from .statistics.curves import convergence as convergence
 from .statistics.curves import solved_within as solved_within
 from .statistics.effects import parameter_effects as parameter_effects
 from .statistics.effects import parameter_values as parameter_values
+from .statistics.gains import tuning_gains as tuning_gains
 from .statistics.growth import fit_growth as fit_growth
 from .statistics.ladder import effort_to_reach as effort_to_reach
 from .statistics.ladder import targets_reached as targets_reached

@@ -18,6 +18,13 @@ class PerQueen:
 Value = int | float | bool | str | None
 
 
+class TimesDefault(NamedTuple):
+    """A range on a log scale, in multiples of a default that follows the problem."""
+
+    low: float
+    high: float
+
+
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -39,6 +46,8 @@ class Parameter:
     """Whether the default depends on the instance."""
     is_file: bool = False
     """Whether a sweep gives a path, which reaches the problem as an `InstanceFile`."""
+    tuning: str | TimesDefault = ""
+    """What a tuning searches, as a sweep would write it. If empty: the choices, or from `low` to `high`."""
 
 
 class Budget(NamedTuple):

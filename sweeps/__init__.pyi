@@ -4,6 +4,7 @@ from .api import load_traces as load_traces
 from .api import report as report
 from .api import run as run
 from .api import status as status
+from .api import tune as tune
 from .errors import BadInput as BadInput
 from .errors import Interrupted as Interrupted
 from .errors import SweepError as SweepError

@@ -17,7 +17,11 @@ from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
 from .running.engines.placement import Placement
 from .running.planners import seed_planner
+from .running.rounds import Ending
 from .running.runner import carry_out, folder_for
+from .store.folder import Folder
+from .tuning.carrying_out import tune_in
+from .tuning.preparation import prepare
 
 Folders = str | Path
 
@@ -55,6 +59,44 @@ def run(
         note(text)
     folder = folder_for(plan, out)
     ending = carry_out(plan, folder, placement, note if progress else lambda _: None, progress, None, seed_planner)
+    return _runs_of(folder, ending, report)
+
+
+def tune(
+    sweep: SweepLike | None = None,
+    *,
+    solver: Any = (),
+    problem: Any = (),
+    out: str | Path | None = None,
+    n: Any = None,
+    effort: float | str | None = None,
+    seed: int = 0,
+    seeds: Any = None,
+    precision: float | str | None = None,
+    engine: str = "auto",
+    workers: int | None = None,
+    address: str | None = None,
+    report: bool = False,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Search what a sweep sweeps, on `effort` evaluations for each solver, and write the winners to `out/tuned.toml`.
+
+    A solver with nothing swept is searched over the ranges that its parameters declare. Another `seed` makes another
+    search. Winners and defaults then run on fresh `seeds`, labelled "tuned NAME" and "default NAME". The other
+    arguments are those of `run`, and `out` defaults to `results/NAME-tuning`.
+
+    It returns the runs, as `load` does. The column `search` marks those of the search, which `analysis` keeps out of
+    everything but parameter effects.
+    """
+    placement = Placement(engine, workers, address)
+    overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision)
+    tuning = prepare(sweep, overrides, effort, seed)
+    folder = folder_for(tuning.examples, out)
+    ending = tune_in(tuning, folder, placement, note if progress else lambda _: None, progress)
+    return _runs_of(folder, ending, report)
+
+
+def _runs_of(folder: Folder, ending: Ending, report: bool) -> pd.DataFrame:
     found = results.read_just(folder, ending.plan.requests, whole=True)
     if report:
         write_report(results.read_just(folder, ending.plan.requests))

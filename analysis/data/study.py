@@ -1,7 +1,7 @@
 """A frame of runs, grouped by configuration once for all the statistics and figures."""
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from functools import wraps
 from os import PathLike
@@ -14,6 +14,7 @@ from .configurations import DESCRIBING_COLUMNS, ConfigurationInfo, read_configur
 from .foreign import completed
 from .groups import edges_of, reduce_groups, sum_groups
 from .samples import Sample, Samples
+from .searches import SearchRecord, by_setting, search_rows
 from .series import Series, find_series
 from .timing import ONE_TIMING_DRIFT, TIME_DRIFT, Timing, encode, time_runs
 from .traces import TracedRuns
@@ -61,6 +62,8 @@ class Study:
     A configuration's *index* is its place in `configurations`, and its row in the summary. With the configurations
     `described`, the frame needs only RUN_COLUMNS, which saves memory. `traces`, or a function that reads them when
     they are first needed, let best costs be compared across different budgets.
+
+    The runs of a tuning's search are set aside, in `search`. `searches` are that tuning's records.
     """
 
     def __init__(
@@ -68,24 +71,25 @@ class Study:
         runs: pd.DataFrame,
         described: Iterable[ConfigurationInfo] | None = None,
         traces: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
+        searches: Sequence[SearchRecord] = (),
     ) -> None:
         if runs.empty:
             runs = runs.reindex(columns=runs.columns.union(COLUMNS, sort=False))
         if described is None and not set(COLUMNS) <= set(runs.columns):
             runs = completed(runs)
-        self.runs = runs
+        self._described = None if described is None else {each.config: each for each in described}
+        in_search = search_rows(runs)
+        self._search_runs = runs.loc[in_search]
+        if in_search.any():
+            runs = runs.loc[~in_search]
+        self.runs, self.searches = runs, searches
+        self.is_search = False
         self._traces = traces
         self.memory: dict[Any, Any] = {}
         """What has been computed so far. A study shares it with those that `only` makes."""
 
         codes, names = encode(runs["config"])
-        first_rows = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())
-        if described is None:
-            present = read_configurations(runs.iloc[first_rows])
-        else:
-            by_id = {configuration.config: configuration for configuration in described}
-            present = [by_id[names[code]] for code in codes[first_rows]]
-        self.series = find_series(present)
+        self.series = find_series(self._present_in(runs))
         homes: dict[str, tuple[ConfigurationInfo, Series]] = {}
         for series in self.series:
             for member in series.members:
@@ -105,6 +109,13 @@ class Study:
         self.status = self.in_order(status_codes(runs))
         self.active: list[int] = np.flatnonzero(np.diff(self.edges)).tolist()
         """The configurations that have a run that counts."""
+
+    def _present_in(self, runs: pd.DataFrame) -> list[ConfigurationInfo]:
+        codes, names = encode(runs["config"])
+        first_rows = np.flatnonzero(~pd.Series(codes).duplicated().to_numpy())
+        if self._described is None:
+            return read_configurations(runs.iloc[first_rows])
+        return [self._described[names[code]] for code in codes[first_rows]]
 
     @staticmethod
     def of(runs: "Runs", traces: pd.DataFrame | None = None) -> "Study":
@@ -126,6 +137,27 @@ class Study:
         study.series = [series for series in self.series if series.problem_label in problem_labels]
         study.active = [index for index in self.active if self.homes[index].problem_label in problem_labels]
         return study
+
+    def without(self, configs: Collection[str]) -> "Study":
+        """A new study, of the other configurations."""
+        return Study(self.runs.loc[~self.runs["config"].isin(list(configs))], self.configurations, self._traces)
+
+    @property
+    def search(self) -> "Study | None":
+        """The runs by which a tuning chose its winners, on this study's problems. They flatter the winners."""
+        whole = self._whole_search()
+        if whole is None or not self.active:
+            return whole
+        labels = [label for label in whole.problem_labels if label in self.problem_labels]
+        return whole.only(*labels) if labels else None
+
+    @_shared
+    def _whole_search(self) -> "Study | None":
+        if self._search_runs.empty:
+            return None
+        search = Study(*by_setting(self._search_runs, self._present_in(self._search_runs)))
+        search.is_search = True
+        return search
 
     def require_one_problem(self) -> None:
         if len(labels := self.problem_labels) > 1:

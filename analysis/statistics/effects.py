@@ -8,12 +8,12 @@ import pandas as pd
 
 from .. import display
 from ..data.samples import Sample
-from ..data.study import SOLVED, Study, gather, statistic
+from ..data.study import SOLVED, Runs, Study, gather, statistic
 from ..data.totals import Totals
 from .compare import STANDINGS, UNSOLVED, Scores, standings
 from .quality import COST, COST_STANDINGS, MeanCost, at_equal_effort, cost_standings, own_costs
 from .ranking import margin, measure, source_columns
-from .settings_grid import SettingsGrid, grids
+from .settings_grid import MOST_PROBES, SettingsGrid, grids
 
 _PLACE = ["problem", "problem_label", "solver", "label", "n", "unit", "machine", "release", "parameter"]
 _VALUES = ("value", "value_low", "value_high")
@@ -38,10 +38,14 @@ def _mixture(samples: Sequence[Sample]) -> Totals:
 
 def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: str) -> pd.DataFrame:
     """A row for each combination of values of `keys`, with the other parameters drawn evenly from their settings."""
+    # A search drifts towards good values of all parameters at once, so pooling would credit each with the others' work.
+    probed = study.is_search and len(keys) == 1
+    if probed:
+        grid = grid.along(keys[0])
     costs = _comparable_costs(study, grid, keys) if unit == COST else {}
     if unit == COST:
         grid = grid._replace(cells=[cell for cell in grid.cells if cell[1] in costs])
-    scattered = grid.is_scattered(keys)
+    scattered = len(grid.balanced(keys)) > MOST_PROBES if probed else grid.is_scattered(keys)
     groups = grid.binned(keys) if scattered else grid.balanced(keys)
     if len(groups) < 2:
         return pd.DataFrame()
@@ -96,8 +100,14 @@ def parameter_values(study: Study, unit: str = "evaluations") -> pd.DataFrame:
 
     A value's ERT is that of drawing the other parameters at random, at every restart, from the `settings` with which
     all values were run. Sampled values are grouped into bins, from `value_low` to `value_high`.
+
+    For a tuned solver, the values are those that its search tried with the other parameters held at the leader's.
     """
-    parts = [compare_values(study, grid, [key], unit) for grid in grids(study, unit) for key in grid.swept]
+    swept = [(study, grid) for grid in grids(study, unit)]
+    if search := study.search:
+        names = {grid.name for _, grid in swept}
+        swept += [(search, grid) for grid in grids(search, unit) if grid.name not in names]
+    parts = [compare_values(source, grid, [key], unit) for source, grid in swept for key in grid.swept]
     return gather(parts, [*_PLACE, *_VALUES, "settings", *(COST_STANDINGS if unit == COST else STANDINGS)])
 
 
@@ -124,3 +134,11 @@ def parameter_effects(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     effects = pd.DataFrame(rows, columns=[*_PLACE, "best", "worst", *effect, "p_value"])
     order = ["problem_label", "label", "n", effect[1]]
     return effects.sort_values(order, ascending=[True, True, True, False], ignore_index=True)
+
+
+def study_of_settings(runs: Runs, solver: str | None = None) -> Study:
+    """The runs that show a solver's parameters: those of a tuning's search, unless the others sweep that solver."""
+    study = Study.of(runs)
+    swept = {grid.name for grid in grids(study, "evaluations")}
+    is_swept = solver in swept if solver else bool(swept)
+    return study if is_swept else study.search or study

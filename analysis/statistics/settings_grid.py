@@ -15,6 +15,8 @@ FEWEST_SCATTERED = 8
 LEAST_BALANCED = 0.2
 """Settings are scattered if less than this share of them can be compared with all else equal."""
 MOST_BINS, FEWEST_IN_BIN = 5, 4
+MOST_PROBES = 12
+"""If a search tried more values of one parameter with all else equal, they are put in bins."""
 
 Groups = dict[tuple[Any, ...], list[int]]
 """The indices of the configurations at each combination of values."""
@@ -50,6 +52,11 @@ class SettingsGrid(NamedTuple):
         complete = [found for found in by_others.values() if found.keys() == fullest.keys()]
         ordered = sorted(fullest, key=lambda values: [value_order(value) for value in values])
         return {values: [found[values] for found in complete] for values in ordered}
+
+    def along(self, key: str) -> "SettingsGrid":
+        """Only the settings that `balanced` compares. In a search, they are the probes of that parameter."""
+        kept = {index for indices in self.balanced([key]).values() for index in indices}
+        return self._replace(cells=[cell for cell in self.cells if cell[1] in kept])
 
     def is_scattered(self, keys: Sequence[str]) -> bool:
         """As sampled and tuned settings are, which seldom differ in just one parameter."""

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from ..contract import CHANGES
 from ..native.primitives import rarely
-from ..parameters import Budget
+from ..parameters import Budget, TimesDefault
 from ..runtime.spending import most_without_restarts
 from ..toolkit import (
     NEIGHBOURHOOD,
@@ -25,13 +25,39 @@ from ..toolkit import (
 
 SOURCE = "Simulated annealing with geometric cooling"
 
+COOLINGS = "0.9..0.99,0.99..0.999,0.999..0.9999,0.9999..0.99999,0.99999..0.999999"
+"""What matters is the distance from 1, so a tuning gives each of its powers of ten an equal share."""
+
 PARAMETERS = (
     NEIGHBOURHOOD,
-    Parameter("temperature", float, 1.0, "the temperature of the first proposal", low=0, follows_problem=True),
     Parameter(
-        "cooling", float, 0.995, "what each proposal multiplies the temperature by", low=0, high=1, follows_problem=True
+        "temperature",
+        float,
+        1.0,
+        "the temperature of the first proposal",
+        low=0,
+        follows_problem=True,
+        tuning=TimesDefault(0.01, 10),
     ),
-    Parameter("min_temperature", float, 0.1, "the temperature never falls below this", low=0, follows_problem=True),
+    Parameter(
+        "cooling",
+        float,
+        0.995,
+        "what each proposal multiplies the temperature by",
+        low=0,
+        high=1,
+        follows_problem=True,
+        tuning=COOLINGS,
+    ),
+    Parameter(
+        "min_temperature",
+        float,
+        0.1,
+        "the temperature never falls below this",
+        low=0,
+        follows_problem=True,
+        tuning=TimesDefault(0.1, 10),
+    ),
 )
 
 FROZEN = 1e-300

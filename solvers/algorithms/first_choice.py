@@ -33,6 +33,7 @@ PARAMETERS = (
         "proposals in a row with no lower cost that make a dead end",
         low=1,
         optional=True,
+        tuning="1n..10000n:log",
     ),
     MAX_RESTARTS,
 )

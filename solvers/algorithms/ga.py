@@ -44,9 +44,17 @@ SOURCE = "Mitchell, An Introduction to Genetic Algorithms; Eiben and Smith, Intr
 POPULATION, CROSSOVER, MUTATION = shared_parameters(least_population=1, crossover="order")
 PARAMETERS = (
     POPULATION,
-    Parameter("elites", int, 1, "the best members, copied unchanged; fewer than `population`", low=0),
+    Parameter("elites", int, 1, "the best members, copied unchanged; fewer than `population`", low=0, tuning="0..4"),
     Parameter("selection", str, "tournament", "how a parent is chosen", choices=SELECTIONS),
-    Parameter("tournament", int, 2, "members drawn, of which the best is the parent", low=1, high=1_000_000),
+    Parameter(
+        "tournament",
+        int,
+        2,
+        "members drawn, of which the best is the parent",
+        low=1,
+        high=1_000_000,
+        tuning="2..50:log",
+    ),
     replace(CROSSOVER, follows_problem=True),
     Parameter("crossover_rate", float, 0.7, "the chance that a pair is crossed, and not copied", low=0, high=1),
     replace(MUTATION, default="genes", choices=PERMUTATION_MUTATIONS),

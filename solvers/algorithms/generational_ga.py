@@ -22,7 +22,15 @@ SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'
 POPULATION, CROSSOVER, MUTATION = shared_parameters(least_population=4, crossover="merge")
 PARAMETERS = (
     POPULATION,
-    Parameter("gene_mutation_rate", float, 0.005, "mutations per gene in each generation", low=0, high=1),
+    Parameter(
+        "gene_mutation_rate",
+        float,
+        0.005,
+        "mutations per gene in each generation",
+        low=0,
+        high=1,
+        tuning="0.0005..0.5:log",
+    ),
     CROSSOVER,
     MUTATION,
 )

@@ -25,7 +25,15 @@ SOURCE = 'The Persian tutorial "Solving the eight queens problem with a genetic 
 POPULATION, CROSSOVER, MUTATION = shared_parameters(least_population=2, crossover="cut-fill")
 PARAMETERS = (
     POPULATION,
-    Parameter("tournament", int, 5, "members drawn, of which the best two breed", low=2, at_most="population"),
+    Parameter(
+        "tournament",
+        int,
+        5,
+        "members drawn, of which the best two breed",
+        low=2,
+        at_most="population",
+        tuning="2..50:log",
+    ),
     Parameter("mutation_rate", float, 0.8, "the chance that a child mutates", low=0, high=1),
     CROSSOVER,
     MUTATION,

@@ -25,7 +25,10 @@ from ..toolkit import (
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
 
-PARAMETERS = (Parameter("sideways", int, 0, "moves to an equal cost allowed in a row", low=0), MAX_RESTARTS)
+PARAMETERS = (
+    Parameter("sideways", int, 0, "moves to an equal cost allowed in a row", low=0, tuning="0,1..10,10..100,100..1000"),
+    MAX_RESTARTS,
+)
 MOVES_TO_SPARE = 40
 """By how many moves all of a run's climbs together may fall short of the problem's `shortest_climb`."""
 

@@ -16,7 +16,9 @@ from .draws import exponential, other_than, other_value, segment
 from .mutation import MUTATIONS, exchange, mutate
 from .walk import Walk, undoing
 
-MEAN_MUTATIONS = Parameter("mutations", float, 1.0, "how many mutations a child has on average", low=0)
+MEAN_MUTATIONS = Parameter(
+    "mutations", float, 1.0, "how many mutations a child has on average", low=0, tuning="0.05..10:log"
+)
 PERMUTATION_MUTATIONS = ("genes", *MUTATIONS)
 GENES = 0
 LONGEST_GAP = 2.0**61

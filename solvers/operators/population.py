@@ -13,7 +13,14 @@ from .mutation import MUTATIONS
 def shared_parameters(least_population: int, crossover: str) -> tuple[Parameter, Parameter, Parameter]:
     """`population`, `crossover` and `mutation`, with one solver's least population and default crossover."""
     return (
-        Parameter("population", int, 100, "how many candidates are kept", low=least_population),
+        Parameter(
+            "population",
+            int,
+            100,
+            "how many candidates are kept",
+            low=least_population,
+            tuning=f"{least_population}..1000:log",
+        ),
         Parameter("crossover", str, crossover, "how two parents make a child", choices=CROSSOVERS),
         Parameter("mutation", str, "swap", "what one mutation does", choices=MUTATIONS),
     )

@@ -14,7 +14,7 @@ import typer
 
 from ..errors import SweepError
 from ..notes import note
-from . import export, options, problems, report, reproduce, run, solve, solvers, status, summary, verify
+from . import export, options, problems, report, reproduce, run, solve, solvers, status, summary, tune, verify
 
 app = typer.Typer(
     help="Seeded sweeps of metaheuristics, on N-Queens and other problems. Start with `queensweep run`.",
@@ -51,6 +51,7 @@ def _with_exit_status(command: Callable[..., None]) -> Callable[..., None]:
 
 for command in (
     run.run,
+    tune.tune,
     summary.summary,
     report.report,
     reproduce.reproduce,

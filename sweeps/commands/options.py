@@ -20,6 +20,17 @@ Where = Annotated[
     Option(metavar="CONDITION", help="Keep only these, as in n=8..20, problem=trap or 'population>=100'. Repeatable."),
 ]
 AllVersions = Annotated[bool, Option("--all", help="Show every version of each solver and problem, not only the last.")]
+Solvers = Annotated[
+    list[str] | None, Option(metavar="NAMES", help="Solvers, as in steady-ga,row-climb or climb.py:climb.")
+]
+Problems = Annotated[
+    list[str] | None, Option(metavar="NAMES", help="Problems, as in trap,onemax or pack.py:pack. Default: queens.")
+]
+Sizes = Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Problem sizes.")]
+Precision = Annotated[
+    str | None,
+    Option(metavar="SHARE", help="Add seeds until each ERT, or mean cost, is known to this share, as in 0.02."),
+]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="[NAME.]KEY=VALUES", help="A parameter of any solver or problem that has it. Repeatable."),

@@ -97,7 +97,9 @@ def _print_paragraph(one: Listed) -> None:
 def print_summary(
     found: "Results", format: str, columns: Sequence[str] = (), measure: str | None = None, spread: str = "interval"
 ) -> None:
+    from ...analysis.statistics.gains import without_defaults
     from ...analysis.text.summary_tables import readable_columns
+    from ...analysis.text.tuning import tuning_findings
     from ...analysis.text.verdict import verdict_lines
     from ..reading.reporting import describe_failures
 
@@ -111,7 +113,9 @@ def print_summary(
     elif format == "table":
         screen = console()
         screen.print(analysis.summary_table(summary, screen.width))
-        for line in verdict_lines(study):
+        for name, sentences in tuning_findings(study):
+            print(f"Tuning {name}", *sentences, sep="\n  ")
+        for line in verdict_lines(without_defaults(study)):
             print(escape.terminal(line))
     elif format in PAPER_FORMATS and not columns:
         print(analysis.paper_table(study, format, measure=measure, spread=spread), end="")

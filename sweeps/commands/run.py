@@ -13,6 +13,7 @@ from . import options
 from .output import print_summary, print_table
 
 if TYPE_CHECKING:
+    from ..reading.results import Results
     from ..running.dry_run import Forecast
 
 TIME_UNITS = ((86400, "days"), (3600, "h"), (60, "min"))
@@ -22,23 +23,16 @@ def run(
     sweep: Annotated[
         str | None, Argument(metavar="SWEEP", help="A TOML file or a preset; flags override it. Default: articles.")
     ] = None,
-    solver: Annotated[
-        list[str] | None, Option(metavar="NAMES", help="Solvers, as in steady-ga,row-climb or climb.py:climb.")
-    ] = None,
-    problem: Annotated[
-        list[str] | None, Option(metavar="NAMES", help="Problems, as in trap,onemax or pack.py:pack. Default: queens.")
-    ] = None,
-    n: Annotated[str | None, Option("--n", "-n", metavar="VALUES", help="Problem sizes.")] = None,
+    solver: options.Solvers = None,
+    problem: options.Problems = None,
+    n: options.Sizes = None,
     seeds: Annotated[
         str | None,
         Option(
             metavar="COUNT|RANGE", help="100 means seeds 0..99; 100..199 names them. Default: auto, enough to compare."
         ),
     ] = None,
-    precision: Annotated[
-        str | None,
-        Option(metavar="SHARE", help="Add seeds until each ERT, or mean cost, is known to this share, as in 0.02."),
-    ] = None,
+    precision: options.Precision = None,
     sample: Annotated[
         str | None, Option(metavar="COUNT", help="Draw this many settings of the swept parameters, instead of all.")
     ] = None,
@@ -82,7 +76,6 @@ def run(
     placement, asked = Placement(engine, workers, address), overrides.applied_to(sweep)
     plan = make_plan(asked, overrides, find_solver, find_problem)
 
-    from ..reading.reporting import write_report
     from ..reading.results import read_just
     from ..running.planners import seed_planner
     from ..running.runner import carry_out, folder_for
@@ -105,12 +98,18 @@ def run(
     for text in ending.notes:
         note(text)
     if report:
-        try:
-            note(f"Report: {write_report(found)}")
-        except BadInput as error:  # by now the work is done, which status 2 would deny
-            raise SweepError(f"{error} (`queensweep report --out`)") from None
+        announce_report(found)
     if len(found.failed) or ending.fell_short:
         raise Exit(1)
+
+
+def announce_report(found: "Results") -> None:
+    from ..reading.reporting import write_report
+
+    try:
+        note(f"Report: {write_report(found)}")
+    except BadInput as error:  # by now the work is done, which status 2 would deny
+        raise SweepError(f"{error} (`queensweep report --out`)") from None
 
 
 def _print_forecast(forecast: "Forecast", precision: float | None, format: str) -> None:

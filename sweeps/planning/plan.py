@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -17,6 +17,7 @@ from .idle import idle_parameters
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .settings import apply_settings
 from .skips import Skip, refuse_if_fatal, skip_note
+from .space import Setting
 from .sweep import Sweep
 from .sweep_wide import precision_of, sample_of
 from .values import Multiples
@@ -111,6 +112,10 @@ class Plan:
     """The configurations whose seeds were not named, and may be added to."""
     precision: float | None
     instances: dict[InstanceKey, Instance]
+    search: bool = False
+    """Whether it is a round of a tuning's search, whose runs stay out of rankings."""
+    searches: Sequence[Mapping[str, Any]] = ()
+    """If it confirms a tuning's winners, a record of each search."""
 
     def instance(self, configuration: Configuration) -> Instance:
         return self.instances[configuration.instance_key]
@@ -143,7 +148,14 @@ def make_plan(
     blocks = blocks_of(sweep, overrides, find_solver, find_problem)
     apply_settings(blocks, overrides)
     sample, precision = sample_of(sweep, overrides), precision_of(sweep, overrides, blocks)
-    grids = grids_of(blocks, sample)
+    plan = plan_of(sweep, grids_of(blocks, sample), precision)
+    if sample and not any(block.sample for block in blocks):
+        plan.notes.append("No solver's parameter is swept, so there is nothing to sample.")
+    return plan
+
+
+def plan_of(sweep: Sweep, grids: Sequence[Grid], precision: float | None) -> Plan:
+    blocks = [grid.block for grid in grids]
     limits.refuse_past(limits.CONFIGURATIONS, sum(grid.size for grid in grids), "configurations", sweep.origin)
     limits.refuse_past(limits.RUNS, sum(grid.runs for grid in grids), "runs", sweep.origin)
 
@@ -152,8 +164,6 @@ def make_plan(
     refuse_if_fatal(found.skips, [block for block, some in zip(blocks, members, strict=True) if some])
     notes = [skip_note(found.skips)] if found.skips else []
     notes += found.notes
-    if sample and not any(block.sample for block in blocks):
-        notes.append("No solver's parameter is swept, so there is nothing to sample.")
     requests = found.requests()
     named = {c for block, some in zip(blocks, members, strict=True) if not is_auto(block.given["seeds"]) for c in some}
     auto = frozenset(requests.keys() - named)
@@ -184,11 +194,11 @@ class Expansion:
         self.skips: list[tuple[Block, Skip]] = []
         self.notes: dict[str, None] = {}
 
-    def add(self, grid: Grid) -> list[Configuration]:
-        """Returns the grid's distinct configurations, in its order."""
+    def add(self, grid: Grid, drawn: Sequence[Setting] | None = None) -> list[Configuration]:
+        """Returns the grid's distinct configurations, in its order. `drawn` are settings in place of its sample."""
         block, label, distinct = grid.block, grid.block.label, {}
         self.solvers[block.solver.name] = block.solver
-        for point in grid.points():
+        for point in grid.points(drawn):
             if isinstance(point, Skip):
                 self.skips.append((block, point))
                 continue
@@ -228,12 +238,12 @@ def _configuration(solver: Solver, point: Point) -> Configuration:
         solver.name,
         solver.version,
         instance.n,
-        _canonical(point.values),
+        canonical(point.values),
         problem=instance.problem.name,
         problem_version=instance.problem.version,
-        problem_params=_canonical(instance.params),
+        problem_params=canonical(instance.params),
     )
 
 
-def _canonical(values: Mapping[str, Any]) -> str:
+def canonical(values: Mapping[str, Any]) -> str:
     return json.dumps(values, sort_keys=True, separators=(",", ":"), default=lambda file: file.digest)

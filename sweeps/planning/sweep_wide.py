@@ -14,12 +14,12 @@ SAMPLE = Parameter("sample", int, None, low=1, high=limits.CONFIGURATIONS, optio
 
 
 def sample_of(sweep: Sweep, overrides: Overrides) -> int | None:
-    return _one_number(_given(sweep, overrides, SAMPLE), SAMPLE, "64")
+    return one_number(_given(sweep, overrides, SAMPLE), SAMPLE, "64")
 
 
 def precision_of(sweep: Sweep, overrides: Overrides, blocks: list[Block]) -> float | None:
     given = _given(sweep, overrides, PRECISION)
-    precision = _one_number(given, PRECISION, "0.02 for 2%")
+    precision = one_number(given, PRECISION, "0.02 for 2%")
     named = [block for block in blocks if "seeds" in block.given and not is_auto(block.given["seeds"])]
     if precision is not None and named:
         raise BadInput(
@@ -35,7 +35,7 @@ def _given(sweep: Sweep, overrides: Overrides, key: Parameter) -> grammar.Given:
     return grammar.Given(getattr(overrides, key.name), f"--{key.name}")
 
 
-def _one_number(given: grammar.Given, key: Parameter, example: str) -> Any:
+def one_number(given: grammar.Given, key: Parameter, example: str) -> Any:
     values = grammar.parse(given, key)
     if len(values) > 1 or isinstance(values[0], PerQueen):
         raise BadInput(f"{given.place}: give one number, such as {example}")

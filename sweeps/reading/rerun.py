@@ -32,6 +32,8 @@ def _continues(later: Entry, earlier: Entry) -> bool:
 
 
 def _commands(entry: Entry) -> str:
+    if entry.search:
+        return entry.command or ""
     # Release 0.1.1 also recorded commands that relied on a default number of seeds.
     if entry.command and re.search("--seeds|--precision", entry.command):
         return entry.command

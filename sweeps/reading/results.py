@@ -1,5 +1,6 @@
 """From folders to the plain frames that `analysis` takes."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -10,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 
 from ...analysis.data.configurations import ConfigurationInfo
+from ...analysis.data.searches import SEARCH
 from ...analysis.data.study import RUN_COLUMNS, Study
 from ..planning.plan import Configuration, Requests
 from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.column_names import WAITING
 from ..store.folder import KEYS, Census, Folder, distinct_folders
-from ..store.manifest import Entry
+from ..store.manifest import Entry, asked_by
 from ..store.run_hashes import run_hashes
 from ..store.schema import held_by, keeping
 from ..store.unlisted import unlisted_notes
@@ -24,6 +26,7 @@ from . import columns
 from .conditions import Where
 from .frames import compacted, to_frame
 from .joining import surplus_rows
+from .searches import search_records, searched_seeds, unfinished_searches
 from .selection import select
 from .trace_budget import within_memory
 from .waiting import pending_seeds, waiting
@@ -45,6 +48,8 @@ class Results:
     ) -> None:
         self.folders, self.sweeps, self.requests, self.notes = folders, sweeps, requests, list(notes)
         self.asked = {c.id: seeds for c, seeds in requests.items()}
+        self.searched = searched_seeds(sweeps)
+        """Of the seeds `asked`, those that only a tuning's search asked for."""
         self.stored: dict[str, Seeds] = {}
         self._taken_elsewhere: list[dict[str, Seeds]] = [{} for _ in folders]
         """For each folder, its runs that are taken from another folder instead."""
@@ -66,6 +71,8 @@ class Results:
         runs = columns.with_traits(runs, self.requests)
         self.table = runs.append_column(WAITING, pa.array(waiting(runs, self.pending)))
         """Stored runs and failed ones, with `waiting` true past their configuration's first pending seed."""
+        if self.searched:
+            self.table = self.table.append_column(SEARCH, pa.array(held_by(runs, self.searched)))
         pa.default_memory_pool().release_unused()
 
     @property
@@ -88,10 +95,10 @@ class Results:
             )
             for c in self.requests
         ]
-        table = self.table.select([*STUDIED, WAITING])
+        table = self.table.select([*STUDIED, WAITING, *([SEARCH] if self.searched else [])])
         metrics = columns.metric_columns(table, columns.metric_names(table), columns.parameter_columns(self.requests))
         stored = {name: table[name] for name in table.column_names if name != "metrics"}
-        return Study(to_frame(pa.table(stored | metrics)), described, traces=self.studied_traces)
+        return Study(to_frame(pa.table(stored | metrics)), described, self.studied_traces, search_records(self.sweeps))
 
     def failures(self) -> pd.DataFrame:
         return to_frame(self.failed).copy()
@@ -114,16 +121,26 @@ class Results:
                     in_part = schema.seeds_by_config(folder.runs(part, KEYS))
                     traces = folder.traces(part)
                     counted = held_by(traces, in_part) & held_by(traces, self.stored) & held_by(traces, self.asked)
+                    counted &= ~held_by(traces, self.searched)
                     yield keeping(traces, counted & ~held_by(traces, elsewhere) & ~waiting(traces, self.pending))
 
     def status(self) -> pd.DataFrame:
-        def row(c: Configuration) -> dict[str, object]:
-            asked, missing = len(self.asked[c.id]), len(self.pending[c.id])
-            failed = len(self.failed_seeds.get(c.id, ()))
-            counts = {"requested": asked, "done": asked - missing - failed, "missing": missing, "failed": failed}
-            return c.describe() | {"problem_version": c.problem_version} | counts
+        """A row for each configuration, and for a tuning's search one for each solver and n."""
+        rows, searches = [], {}
+        for c, asked in self.requests.items():
+            described = c.describe() | {"problem_version": c.problem_version}
+            searched = asked & self.searched[c.id] if c.id in self.searched else Seeds()
+            if asked - searched:
+                rows.append(described | self._progress(c, asked - searched))
+            if searched:
+                key = tuple((described | {"config": "", "settings": "the tuning's search"}).items())
+                searches.setdefault(key, Counter()).update(self._progress(c, searched))
+        return pd.DataFrame([*rows, *(dict(key) | counts for key, counts in searches.items())])
 
-        return pd.DataFrame(map(row, self.requests))
+    def _progress(self, c: Configuration, seeds: Seeds) -> dict[str, int]:
+        missing = len(self.pending[c.id] & seeds) if self.pending[c.id] else 0
+        failed = len(self.failed_seeds[c.id] & seeds) if c.id in self.failed_seeds else 0
+        return {"requested": len(seeds), "done": len(seeds) - missing - failed, "missing": missing, "failed": failed}
 
     def _read_runs(self, names: list[str]) -> pa.Table:
         """The rows that were asked for, each once. Fills `stored`, and completes the traits in `requests`."""
@@ -165,7 +182,8 @@ class Results:
 def read(paths: Sequence[str | Path], where: Where = (), all_versions: bool = False, whole: bool = False) -> Results:
     folders = distinct_folders(paths)
     manifests = [folder.manifest() for folder in folders]
-    requests, notes = select(manifests, where, all_versions)
+    requests, notes = select(manifests, where, all_versions, searches=True)
+    notes += unfinished_searches(manifests)
     chosen = {c.id for c in requests}
     sweeps = [entry for manifest in manifests for entry in manifest.sweeps if not chosen.isdisjoint(entry.ids)]
     return Results(folders, sweeps, requests, notes, whole)
@@ -174,5 +192,10 @@ def read(paths: Sequence[str | Path], where: Where = (), all_versions: bool = Fa
 def read_just(folder: Folder, requests: Requests, whole: bool = False) -> Results:
     """The sweep last run in a folder, without whatever else the folder holds."""
     manifest = folder.manifest()
-    as_recorded = {manifest.configurations[c.id]: seeds for c, seeds in requests.items()}
-    return Results([folder], manifest.sweeps[-1:], as_recorded, [], whole)
+    is_tuning = manifest.sweeps[-1].searches and len(manifest.sweeps) > 1 and manifest.sweeps[-2].search
+    sweeps = manifest.sweeps[-2:] if is_tuning else manifest.sweeps[-1:]
+    asked = asked_by(sweeps[:-1])
+    asked |= {c.id: seeds | asked.get(c.id, Seeds()) for c, seeds in requests.items()}
+    return Results(
+        [folder], sweeps, {manifest.configurations[config]: seeds for config, seeds in asked.items()}, [], whole
+    )

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 from ..errors import BadInput
 from ..planning.plan import Configuration, Requests
-from ..planning.seeds import Seeds
 from ..store.identity import updated
-from ..store.manifest import Manifest
+from ..store.manifest import Manifest, asked_by
 from .conditions import Condition, Where, failing, read_conditions
 
 
-def select(manifests: Sequence[Manifest], where: Where, all_versions: bool) -> tuple[Requests, list[str]]:
-    """The seeds asked of each chosen configuration, and notes on what was left out."""
+def select(
+    manifests: Sequence[Manifest], where: Where, all_versions: bool, searches: bool = False
+) -> tuple[Requests, list[str]]:
+    """The seeds asked of each chosen configuration, and notes on what was left out.
+
+    Those that only a tuning's search asked for are included if `searches`.
+    """
     known: dict[str, Configuration] = {}
-    asked: dict[str, Seeds] = {}
     for manifest in manifests:
-        for c, seeds in manifest.requests().items():
+        for c in manifest.configurations.values():
             known[c.id] = updated(known.get(c.id), c)
-            asked[c.id] = seeds | asked.get(c.id, Seeds())
+    asked = asked_by(entry for manifest in manifests for entry in manifest.sweeps if searches or not entry.search)
     requests = {known[config]: seeds for config, seeds in asked.items()}
     notes = []
     if not all_versions:

@@ -12,8 +12,8 @@ from ..planning.seeds import Seeds
 from ..store import schema
 from ..store.folder import Folder
 from ..store.identity import search_of, within_budget
-from ..store.writer import Writer
 from .backlog import Backlog
+from .keeper import Keeper
 
 Picks = list[tuple[Backlog, NDArray[np.intp]]]
 """Rows of a table, each group with the backlog that can use them."""
@@ -43,14 +43,14 @@ def reusable(
             yield runs, traces, picks
 
 
-def reuse(writer: Writer, known: Iterable[Configuration], backlogs: list[Backlog]) -> Iterator[int]:
+def reuse(keeper: Keeper, known: Iterable[Configuration], backlogs: list[Backlog]) -> Iterator[int]:
     """Copy those runs to the configurations with the larger budget, yielding a count after each part.
 
     The runs that remain to do are the old failures. Statistics stop at the first pending seed, so until one of them is
     redone they would see nothing but old successes. The first missing seed is therefore held back until then.
     """
     first_missing = {backlog.configuration: backlog.todo.least for backlog in backlogs}
-    for runs, traces, picks in reusable(writer.folder, known, backlogs):
+    for runs, traces, picks in reusable(keeper.writer.folder, known, backlogs):
         seeds, now, traced = runs["seed"].to_numpy(), [], schema.rows_by_config(traces)
         for backlog, rows in picks:
             backlog.stored += len(rows)
@@ -58,11 +58,11 @@ def reuse(writer: Writer, known: Iterable[Configuration], backlogs: list[Backlog
             now.append((backlog, rows[~is_first]))
             if is_first.any():
                 backlog.held = _copies(runs, traces, traced, [(backlog, rows[is_first])])
-        writer.add(*_copies(runs, traces, traced, now))
+        keeper.add(*_copies(runs, traces, traced, now))
         yield sum(len(rows) for _, rows in picks)
     for backlog in backlogs:
         if backlog.held and not backlog.todo:
-            writer.add(*backlog.held)
+            keeper.add(*backlog.held)
             backlog.held = None
 
 

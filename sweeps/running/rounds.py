@@ -10,7 +10,7 @@ from ..planning.plan import Plan
 
 class Round(NamedTuple):
     plan: Plan
-    """All that is asked so far, the earlier rounds included."""
+    """All that is asked so far, the earlier rounds included. A round of a search has only its own runs."""
     seconds_after: float = 0.0
     """One core's time for the rounds that are foreseen after this one."""
     announcement: str | None = None

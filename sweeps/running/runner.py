@@ -17,11 +17,12 @@ from ..planning.sweep import folder_name
 from ..plugins import try_out
 from ..store.folder import Folder
 from ..store.locking import check_writable
-from ..store.writer import Writer, writing
+from ..store.writer import writing
 from .backlog import Backlog, backlogs_for
 from .batches import closing_own_workers
 from .engines.engine import Engine
 from .engines.placement import Placement
+from .keeper import Keeper
 from .progress import Progress
 from .reuse import reuse
 from .rounds import Ending, ExactSeeds, Planner, Round
@@ -46,16 +47,24 @@ def carry_out(
 ) -> Ending:
     """Run the rounds that a planner asks for; by default, just the plan's own seeds."""
     planner = make_planner(try_out(plan, check_writable(folder).configurations, note))
+    return run_rounds(planner, folder, placement, note, progress, command)
+
+
+def run_rounds(
+    planner: Planner, folder: Folder, placement: Placement, note: Note, progress: bool, command: str | None
+) -> Ending:
     step = planner.first_round()
     with _stop_signals() as stop, writing(folder, step.plan, command) as writer:
-        with Runner(step.plan, writer, placement, note, progress, stop.is_set) as runner:
+        keeper = Keeper(writer, planner, command)
+        keeper.show_stored()
+        with Runner(step.plan, keeper, placement, note, progress, stop.is_set) as runner:
             while isinstance(step, Round):
                 runner.run(step)
                 if stop.is_set():
                     break
-                runner.show_runs(planner)
+                keeper.show_new()
                 step = planner.after_round()
-                runner.record(step.plan, command)
+                runner.record(step.plan)
         runner.tell()
     if isinstance(step, Round):
         raise Interrupted(f"Interrupted. What had finished is in {folder.path}; repeat the command to resume.")
@@ -66,10 +75,12 @@ class Runner(ExitStack):
     """Keeps one writer, engine and progress bar, and the workers of users' solvers, through all of a sweep's rounds."""
 
     def __init__(
-        self, plan: Plan, writer: Writer, placement: Placement, note: Note, progress: bool, stopped: Callable[[], bool]
+        self, plan: Plan, keeper: Keeper, placement: Placement, note: Note, progress: bool, stopped: Callable[[], bool]
     ) -> None:
         super().__init__()
-        self.plan, self.writer, self.placement, self.note, self.stopped = plan, writer, placement, note, stopped
+        self.plan, self.keeper, self.placement, self.note, self.stopped = plan, keeper, placement, note, stopped
+        self.callback(keeper.pass_on)
+        writer = keeper.writer
         self.bar = Progress(progress)
         self.settled: dict[str, Seeds] = dict(writer.stored)
         """By configuration, the seeds that are stored, or that an earlier round tried in vain."""
@@ -77,9 +88,9 @@ class Runner(ExitStack):
         self.backlogs: dict[Configuration, Backlog] = {}
         """Each configuration's latest."""
         self.asked = self.reused = 0
+        self.searched = 0
+        """Of the runs `asked`, those of a search's rounds."""
         self.told_of_stored = self.announced = False
-        self.rows_shown: dict[Path, int] = {}
-        self.open_part: Path | None = None
 
     @cached_property
     def engine(self) -> Engine:
@@ -94,15 +105,16 @@ class Runner(ExitStack):
         self.callback(engine.close)
         return engine
 
-    def record(self, plan: Plan, command: str | None) -> None:
-        """Note in the folder what is now asked of it, before any of that is run."""
-        asked = sum(map(len, plan.requests.values()))
-        if asked != self.asked:
-            self.writer.record(plan, command)
+    def record(self, plan: Plan) -> None:
+        """Note in the folder what is now asked of it, before any of that is stored."""
+        if plan.search or self.searched + _count(plan) != self.asked:
+            self.keeper.record(plan)
 
     def run(self, step: Round) -> None:
         backlogs = backlogs_for(step.plan, self.settled)
-        self.asked = sum(map(len, step.plan.requests.values()))
+        self.asked = self.searched + _count(step.plan)
+        if step.plan.search:
+            self.searched = self.asked
         if not backlogs:
             return
         self._tell_of_stored(self.asked - sum(backlog.left for backlog in backlogs))
@@ -112,7 +124,7 @@ class Runner(ExitStack):
             if c in self.backlogs:
                 backlog.take_pace_from(self.backlogs[c])
             self.backlogs[c] = backlog
-        for count in reuse(self.writer, self.earlier, backlogs):
+        for count in reuse(self.keeper, self.earlier, backlogs):
             self.reused += count
             if self.stopped():
                 return
@@ -123,19 +135,7 @@ class Runner(ExitStack):
             self.announced = True
             self.note(step.announcement)
         self.bar.total += sum(backlog.left for backlog in backlogs)
-        Scheduler(backlogs, self.engine, self.writer, self.bar, step.seconds_after).run(self.stopped)
-
-    def show_runs(self, planner: Planner) -> None:
-        """Show the planner the stored runs that it has not seen. Only the part being written ever gains rows."""
-        if not planner.columns:
-            return
-        self.writer.flush()
-        for part in self.writer.folder.parts():
-            if part not in self.rows_shown or part == self.open_part:
-                runs = self.writer.folder.runs(part, planner.columns)
-                planner.observe(runs.slice(self.rows_shown.get(part, 0)))
-                self.rows_shown[part] = len(runs)
-        self.open_part = self.writer.part
+        Scheduler(backlogs, self.engine, self.keeper, self.bar, step.seconds_after).run(self.stopped)
 
     def tell(self) -> None:
         """The notes that wait until the progress bar has ended."""
@@ -148,8 +148,12 @@ class Runner(ExitStack):
     def _tell_of_stored(self, stored: int) -> None:
         """Said once: before the first runs are made, or at the end if none were."""
         if stored and not self.told_of_stored:
-            self.note(f"{stored:,} of {self.asked:,} runs are already in {self.writer.folder.path}.")
+            self.note(f"{stored:,} of {self.asked:,} runs are already in {self.keeper.writer.folder.path}.")
         self.told_of_stored = True
+
+
+def _count(plan: Plan) -> int:
+    return sum(map(len, plan.requests.values()))
 
 
 @contextmanager

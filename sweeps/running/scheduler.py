@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from ...solvers.contract import Failure
 from ..store import schema
-from ..store.writer import Writer
 from .backlog import BATCH_SECONDS, Backlog, seconds_of_work
 from .batches import Receipt, ScheduledBatch, failure_rows
 from .courier import Courier
 from .engines.engine import Engine
 from .engines.pool import WorkerLost
+from .keeper import Keeper
 from .progress import Progress
 
 GIVE_UP_AFTER = 20
@@ -38,9 +38,9 @@ class Scheduler:
     """Runs one round. `seconds_after` is one core's time for the rounds that are foreseen after it."""
 
     def __init__(
-        self, backlogs: list[Backlog], engine: Engine, writer: Writer, progress: Progress, seconds_after: float = 0.0
+        self, backlogs: list[Backlog], engine: Engine, keeper: Keeper, progress: Progress, seconds_after: float = 0.0
     ) -> None:
-        self.backlogs, self.engine, self.writer, self.progress = backlogs, engine, writer, progress
+        self.backlogs, self.engine, self.keeper, self.progress = backlogs, engine, keeper, progress
         self.seconds_after = seconds_after
         self.turns = [(0.0, index) for index, backlog in enumerate(backlogs) if backlog.unsent]
         """A heap of (share of its seeds sent, index) for each backlog that has more to send.
@@ -61,7 +61,7 @@ class Scheduler:
             while self.turns and len(self.flying) < room:
                 self._send(room)
             self._receive()
-            self.writer.flush_if_due()
+            self.keeper.flush_if_due()
             self._review()
         if self.flying:
             self._drain()
@@ -130,8 +130,8 @@ class Scheduler:
             failures, receipts = self._after_loss(sent, loss)
         else:
             if any(rows.sizes):
-                self.writer.add(schema.runs_table(rows), schema.traces_table(rows))
-        self.writer.add_failures(failures)
+                self.keeper.add(schema.runs_table(rows), schema.traces_table(rows))
+        self.keeper.add_failures(failures)
         for (index, batch), receipt in zip_longest(sent, receipts):
             if receipt:
                 self.courier.wanted.update(receipt.lacking)
@@ -154,7 +154,7 @@ class Scheduler:
         """Count a batch that came back, and give up on a configuration that only fails."""
         backlog, settled = self.backlogs[index], receipt.stored + receipt.failed
         if backlog.held and batch.seeds[0] == backlog.todo.least and backlog.todo.least not in receipt.left[:1]:
-            self.writer.add(*backlog.held)
+            self.keeper.add(*backlog.held)
             backlog.held = None
         backlog.left -= settled
         backlog.settled += settled

@@ -1,7 +1,8 @@
 """The folder's record of what was asked of it, when, and on what."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -16,6 +17,8 @@ from .old_traits import with_old_traits
 
 FORMAT = 2
 MANIFEST = "manifest.json"
+MOST_INDENTED = 100
+"""A manifest of more configurations is not indented, since that makes writing it several times slower."""
 
 
 class LostManifest(BadInput):
@@ -55,6 +58,10 @@ class Entry:
     requests: list[dict[str, list[Any]]] = field(compare=False)
     """Each holds `seeds`, as [start, stop) pairs, and the ids of the `configurations` that were asked for them."""
     last_run: str = field(compare=False)
+    search: bool = False
+    """Whether it is a tuning's search, whose runs stay out of rankings."""
+    searches: list[dict[str, Any]] = field(default_factory=list)
+    """If it confirms a tuning's winners, a record of each solver's search."""
 
     @property
     def ids(self) -> list[str]:
@@ -72,6 +79,14 @@ class Entry:
         for config, seeds in asked.items():
             sharing.setdefault(seeds.edges.tobytes(), (seeds, []))[1].append(config)
         self.requests = [{"seeds": seeds.to_json(), "configurations": ids} for seeds, ids in sharing.values()]
+
+
+def asked_by(sweeps: Iterable[Entry]) -> dict[str, Seeds]:
+    asked: dict[str, Seeds] = {}
+    for entry in sweeps:
+        for config, seeds in entry.asked().items():
+            asked[config] = seeds | asked.get(config, Seeds())
+    return asked
 
 
 def now() -> str:
@@ -127,18 +142,22 @@ class Manifest:
         stored = {
             "application": "queensweep",
             "format": FORMAT,
-            "sweeps": [asdict(entry) for entry in self.sweeps],
+            "sweeps": [vars(entry) for entry in self.sweeps],
             "configurations": configurations,
         }
-        atomic.replace(folder, folder / MANIFEST, json.dumps(stored, indent=1).encode())
+        indent = 1 if len(configurations) <= MOST_INDENTED else None
+        atomic.replace(folder, folder / MANIFEST, json.dumps(stored, indent=indent).encode())
 
     def record(self, plan: Plan, command: str | None, last_round: Entry | None = None) -> Entry:
         """Make the plan the last entry, and return that.
 
         The entry takes over the seeds and the place of `last_round`, and of any earlier run of the same sweep.
         """
+        if last_round and last_round.search != plan.search:
+            last_round = None  # a search and its confirmation are two entries
         for c in plan.requests:
-            self.configurations[c.id] = updated(self.configurations.get(c.id), c)
+            if not (plan.search and c.id in self.configurations):  # it would lose the label that a sweep gave it
+                self.configurations[c.id] = updated(self.configurations.get(c.id), c)
         entry = Entry(
             name=plan.name,
             solver=[block.as_asked() for block in plan.blocks],
@@ -147,6 +166,8 @@ class Manifest:
             versions=machine.versions(),
             requests=last_round.requests if last_round else [],
             last_run=now(),
+            search=plan.search,
+            searches=[dict(record) for record in plan.searches],
         )
         entry.ask({c.id: seeds for c, seeds in plan.requests.items()})
         others, ids = [], set(entry.ids)
@@ -161,11 +182,7 @@ class Manifest:
 
     def asked(self) -> dict[str, Seeds]:
         """The seeds ever asked of each configuration, by its id."""
-        asked: dict[str, Seeds] = {}
-        for entry in self.sweeps:
-            for config, seeds in entry.asked().items():
-                asked[config] = seeds | asked.get(config, Seeds())
-        return asked
+        return asked_by(self.sweeps)
 
     def requests(self) -> Requests:
         return {self.configurations[config]: seeds for config, seeds in self.asked().items()}

@@ -8,6 +8,7 @@ and the last rounds halve the field.
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ LEAST_ENTRY, MOST_ENTRY = 0.0005, 0.01
 """What a new setting is given to show itself."""
 MOST_WHILE_EXPLORING = 0.035
 """What one setting may have had by the end of exploring."""
-AIM = 0.99
+AIM = 0.98
 """A round's effort is known only afterwards, so the race aims a little short."""
 
 OPENING_PER_AXIS, MOST_OPENING = 12, 64
@@ -34,14 +35,18 @@ MOST_SURVIVORS = 14
 PARENTS = 6
 FINALISTS = (12, 8, 6, 4, 3, 2, 2)
 """How many settings are in each of the last rounds."""
+SPARE_ROUNDS = 3
+"""They spend what the last round left, if its runs were shorter than expected."""
 MOST_EXPLORING_ROUNDS = 24
 ENTRY_SUCCESSES = 2.5
 """A new setting is given the effort in which the leader would solve this many runs."""
+FIRST_PATIENCE = 10
+"""A new setting gets several runs at once if each can have this many times the leader's ERT."""
 DOUBT = 1.5
 """A setting survives while it is within this many standard errors of the leader."""
 GROWTH = 3
 """A round adds at most this many times the runs that a setting has had, as its next runs may be far longer."""
-MOST_RUNS = 20_000
+MOST_RUNS = 50_000
 """Of one setting on one instance. More would tell nothing that matters."""
 DRAWS_PER_NEWCOMER = 10
 
@@ -62,7 +67,7 @@ class Entrant:
     @property
     def least_allowance(self) -> float:
         """Room for a run of twice its usual length. With less, an ordinary run would be cut and count against it."""
-        usual = [tally.effort / tally.runs for tally in self.tallies]
+        usual = [tally.run_length for tally in self.tallies]
         return sum(min(2 * run, budget) for run, budget in zip(usual, self.budgets, strict=True))
 
 
@@ -92,8 +97,10 @@ class Race:
         effort: int,
         seed: int = 0,
         favourite: Point | None = None,
+        most_runs: int = MOST_RUNS,
     ) -> None:
         self.space, self.budgets_of, self.has_target, self.effort = space, budgets_of, has_target, effort
+        self.most_runs = most_runs
         self.favourites = [favourite] if favourite else []
         self.proposals = Proposals(space, seed)
         self.seen: set[frozenset[object]] = set()
@@ -126,7 +133,7 @@ class Race:
         allowance = OPENING * self.effort / wanted
         entrants = self._enter([*self.favourites, *self.proposals.opening()], wanted)
         if entrants and not all(self.has_target):  # there, no run is cut, so fewer settings may be affordable
-            one_run_each = sum(self._units(entrants[0]))
+            one_run_each = sum(self._opening_units(entrants[0]))
             entrants = entrants[: max(2, int(2 * OPENING * self.effort / max(one_run_each, allowance)))]
         yield from self._run(dict.fromkeys(entrants, allowance))
 
@@ -137,7 +144,7 @@ class Race:
         ceiling = max(MOST_WHILE_EXPLORING * self.effort * progress, (1 + GROWTH) * entry)
         hopeful = [self.field[k] for k in self.scores.order(-DOUBT) if value[k] - DOUBT * error[k] <= to_beat]
         survivors = [one for one in hopeful if one.effort + entry <= ceiling][:MOST_SURVIVORS]
-        allowances = _levelled(survivors, max(share / 2, 2 * entry), ceiling)
+        allowances = _levelled(survivors, max(share / 2, 2 * entry), entry, ceiling)
         wanted = int(np.clip((share - sum(allowances.values())) // entry, 2, MOST_NEWCOMERS))
         parents = [self.field[k].point for k in self.scores.order(DOUBT)[:PARENTS]]
         points = islice(self.proposals.near(parents, progress), wanted * DRAWS_PER_NEWCOMER)
@@ -145,18 +152,20 @@ class Race:
 
     def _probe(self) -> Rounds:
         """In two rounds, since a setting's first can hold only the runs that are sure to fit."""
-        affordable = int(2 * PROBING * self.effort / self._entry())
+        entry = self._entry()
+        affordable = int(2 * PROBING * self.effort / entry)
         probes = self._enter(self.proposals.probes(self.leader.point), affordable)
         share = PROBING * self.effort
-        yield from self._run({one: share / len(probes) / 2 for one in probes})
+        yield from self._run({one: share / len(probes) / (1 + GROWTH) for one in probes})
         probes = [one for one in probes if not one.failed]
-        yield from self._run(_levelled(probes, share - sum(one.effort for one in probes)))
+        yield from self._run(_levelled(probes, share - sum(one.effort for one in probes), entry))
 
     def _halve(self) -> Rounds:
         finalists = [self.field[k] for k in self.scores.order(DOUBT)]
-        for number, count in enumerate(FINALISTS):
-            share = (AIM * self.effort - self.spent) / (len(FINALISTS) - number)
-            yield from self._run(_levelled(finalists[:count], share))
+        for number, count in enumerate(FINALISTS + FINALISTS[-1:] * SPARE_ROUNDS):
+            share = (AIM * self.effort - self.spent) / max(len(FINALISTS) - number, 1)
+            if finalists:
+                yield from self._run(_levelled(finalists[:count], share, self._entry()))
             kept = set(finalists[:count])
             finalists = [self.field[k] for k in self.scores.order(DOUBT / 2) if self.field[k] in kept]
         if self.field:
@@ -175,18 +184,20 @@ class Race:
                     entrants.append(Entrant(setting, point, budgets, [Tally() for _ in budgets]))
         return entrants
 
-    def _units(self, entrant: Entrant) -> list[float]:
-        """On each instance, the effort for one observation: a success, or with no target, a run."""
-        units = []
-        for tally, budget, has_target in zip(entrant.tallies, entrant.budgets, self.has_target, strict=True):
-            if has_target:
-                units.append(tally.effort / max(tally.solved, 1) or self.effort * LEAST_ENTRY)
-            else:
-                units.append(tally.effort / tally.runs if tally.runs else budget)
-        return units
+    def _units(self) -> list[float]:
+        """On each instance, what one observation of a good setting takes: a success, or with no target, a run."""
+        best = [self.field[k].tallies for k in self.scores.order(DOUBT)[:PARENTS]]
+        return [
+            median(one.effort / max(one.solved if has_target else one.runs, 1) for one in tallies)
+            for tallies, has_target in zip(zip(*best, strict=True), self.has_target, strict=True)
+        ]
+
+    def _opening_units(self, entrant: Entrant) -> list[float]:
+        pairs = zip(entrant.budgets, self.has_target, strict=True)
+        return [LEAST_ENTRY * self.effort if has_target else budget for budget, has_target in pairs]
 
     def _entry(self) -> float:
-        units = sum(self._units(self.leader))
+        units = sum(self._units())
         if not all(self.has_target):
             return max(units, LEAST_ENTRY * self.effort)
         return float(np.clip(ENTRY_SUCCESSES * units, LEAST_ENTRY * self.effort, MOST_ENTRY * self.effort))
@@ -194,9 +205,10 @@ class Race:
     def _run(self, allowances: dict[Entrant, float]) -> Rounds:
         """An allowance is split among the instances so that each yields about as many observations."""
         trials, left = [], AIM * self.effort - self.spent
+        known_units = self._units() if self.field else None
         for entrant, allowance in allowances.items():
-            units = self._units(self.leader if self.field else entrant)
-            planned = [self._trial(entrant, k, allowance * unit / sum(units)) for k, unit in enumerate(units)]
+            units = known_units or self._opening_units(entrant)
+            planned = [self._trial(entrant, k, allowance * unit / sum(units), unit) for k, unit in enumerate(units)]
             expected = sum(_expected_effort(trial) for trial in planned)
             if expected <= left:
                 left -= expected
@@ -210,18 +222,22 @@ class Race:
         if self.field:
             self.scores = overall_scores([one.tallies for one in self.field], self.has_target)
 
-    def _trial(self, entrant: Entrant, instance: int, allowance: float) -> Trial:
+    def _trial(self, entrant: Entrant, instance: int, allowance: float, unit: float) -> Trial:
         """As many runs as should fit in the allowance. One is cut only if it alone would take all of that.
 
-        A shorter limit on every run would hide the rare long runs that decide an ERT.
+        A shorter limit on every run would hide the rare long runs that decide an ERT. Only a setting's first runs
+        share their allowance, as nothing yet tells how many will fit.
         """
         tally, budget = entrant.tallies[instance], entrant.budgets[instance]
-        count = allowance // budget
+        count, longest = allowance // budget, allowance
         if tally.runs:
-            count = max(count, min(round(allowance * tally.runs / tally.effort), GROWTH * tally.runs))
-        runs = range(tally.runs, min(tally.runs + max(1, int(count)), MOST_RUNS))
-        is_cut = self.has_target[instance] and allowance < budget
-        return Trial(entrant, instance, runs, max(1, int(allowance)) if is_cut else None)
+            count = max(count, min(round(allowance / tally.run_length), GROWTH * tally.ended))
+        elif self.field and self.has_target[instance]:
+            count = max(count, allowance // (FIRST_PATIENCE * unit))
+            longest = allowance / max(count, 1)
+        runs = range(tally.runs, min(tally.runs + max(1, int(count)), self.most_runs))
+        is_cut = self.has_target[instance] and longest < budget
+        return Trial(entrant, instance, runs, max(1, int(longest)) if is_cut else None)
 
     def _count(self, trial: Trial, runs: TrialRuns | None) -> None:
         tally = trial.entrant.tallies[trial.instance]
@@ -229,7 +245,7 @@ class Race:
             self.tried += 1
         if runs is not None:
             self.spent -= tally.effort
-            tally.add(runs)
+            tally.add(runs, trial.cut)
             self.spent += tally.effort
         if runs is None or not (self.has_target[trial.instance] or np.isfinite(tally.cost)):
             trial.entrant.failed = True
@@ -238,21 +254,23 @@ class Race:
 def _expected_effort(trial: Trial) -> float:
     tally = trial.entrant.tallies[trial.instance]
     longest = trial.cut or trial.entrant.budgets[trial.instance]
-    return len(trial.runs) * min(longest, tally.effort / tally.runs if tally.runs else longest)
+    return len(trial.runs) * min(longest, tally.run_length or longest)
 
 
-def _levelled(entrants: Sequence[Entrant], share: float, ceiling: float = np.inf) -> dict[Entrant, float]:
+def _levelled(entrants: Sequence[Entrant], share: float, entry: float, ceiling: float = np.inf) -> dict[Entrant, float]:
     """Allowances that add up to `share` or less, and bring the entrants as near as may be to the same total effort.
 
-    If that would spread the share too thinly to be of use, the last entrants get none.
+    None gets more than `GROWTH` times what it has had, unless that is less than a newcomer's `entry`.
+    If the share would be spread too thinly to be of use, the last entrants get none.
     """
     least = np.array([one.least_allowance for one in entrants])
     count = int(np.count_nonzero(least.cumsum() <= share))
     if not count:
         return {}
     had = np.array([one.effort for one in entrants[:count]])
-    levels = np.sort(np.concatenate([had, (1 + GROWTH) * had]))
-    needed = np.clip(levels[:, None] - had, 0, GROWTH * had).sum(axis=1)
+    most = np.maximum(GROWTH * had, entry)
+    levels = np.sort(np.concatenate([had, had + most]))
+    needed = np.clip(levels[:, None] - had, 0, most).sum(axis=1)
     level = min(np.interp(share, needed, levels), ceiling)
-    allowances = np.clip(level - had, 0, GROWTH * had)
-    return {entrants[k]: float(allowances[k]) for k in np.flatnonzero(allowances >= 0.99 * least[:count])}
+    allowances = np.clip(level - had, 0, most)
+    return {entrants[k]: float(allowances[k]) for k in np.flatnonzero(allowances >= 0.99 * least[:count]).tolist()}

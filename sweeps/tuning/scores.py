@@ -28,6 +28,8 @@ class Tally:
     """Sums over one setting's runs on one instance."""
 
     runs: int = 0
+    ended: int = 0
+    """The runs that were not cut short of their own budget."""
     solved: int = 0
     effort: float = 0.0
     effort_squares: float = 0.0
@@ -37,10 +39,11 @@ class Tally:
     closest: float = np.inf
     """The lowest mean best cost of any round."""
 
-    def add(self, runs: TrialRuns) -> None:
+    def add(self, runs: TrialRuns, cut: int | None) -> None:
         effort = np.maximum(runs.evaluations, 1.0)
         cost = float(runs.best_cost.sum())
         self.runs += len(effort)
+        self.ended += int(np.count_nonzero(runs.solved | (effort < (cut or np.inf))))
         self.solved += int(np.count_nonzero(runs.solved))
         self.effort += float(effort.sum())
         self.effort_squares += float(effort @ effort)
@@ -48,6 +51,11 @@ class Tally:
         self.cost += cost
         self.cost_squares += float(runs.best_cost @ runs.best_cost)
         self.closest = min(self.closest, cost / len(effort))
+
+    @property
+    def run_length(self) -> float:
+        """The evaluations that a run may be expected to take if it is not cut."""
+        return self.effort / max(self.ended, 1)
 
     @property
     def ert_noise(self) -> float:

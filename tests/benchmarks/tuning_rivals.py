@@ -15,9 +15,12 @@ UNSOLVED_PENALTY = 10
 
 
 def by_optuna(runner, effort, seed):
-    """Ten seeds a trial, the same for all trials. From the third on, a trial worse than the median is pruned."""
+    """Ten seeds a trial, the same for all trials. After three, a trial that is worse than the median is pruned.
+
+    TPE samples each parameter by itself, which did better here than its multivariate form.
+    """
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler, pruner = optuna.samplers.TPESampler(seed=seed), optuna.pruners.MedianPruner()
+    sampler, pruner = optuna.samplers.TPESampler(seed=seed, multivariate=False), optuna.pruners.MedianPruner()
     study, stop = optuna.create_study(sampler=sampler, pruner=pruner), runner.spent + effort
     seeds = FIRST_SEED + 1000 * seed + np.arange(SEEDS_A_TRIAL)
     settings = []

@@ -15,7 +15,15 @@ from .solver import CompiledSolver
 SOURCE = '"N-Queens by hill climbing", open-mind.ir (Persian)'
 
 PARAMETERS = (
-    Parameter("restart_after", int, None, "restart once a climb has made more passes than this", low=0, optional=True),
+    Parameter(
+        "restart_after",
+        int,
+        None,
+        "restart once a climb has made more passes than this",
+        low=0,
+        optional=True,
+        tuning="1..1000:log",
+    ),
     MAX_RESTARTS,
 )
 

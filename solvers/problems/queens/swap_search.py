@@ -14,7 +14,14 @@ from .solver import CompiledSolver
 SOURCE = "Sosic and Gu, IEEE Transactions on Knowledge and Data Engineering 6(5), 1994"
 
 PARAMETERS = (
-    Parameter("patience", int, PerQueen(5), "swaps tried since the latest start, past which it is a dead end", low=1),
+    Parameter(
+        "patience",
+        int,
+        PerQueen(5),
+        "swaps tried since the latest start, past which it is a dead end",
+        low=1,
+        tuning="1n..1000n:log",
+    ),
     MAX_RESTARTS,
 )
 METRICS = ("placed",)
