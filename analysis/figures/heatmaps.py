@@ -13,7 +13,7 @@ from .. import display
 from ..data.series import value_order
 from ..data.study import Runs, Study
 from ..statistics.compare import LEADER, UNCLEAR
-from ..statistics.effects import compare_values
+from ..statistics.effects import compare_values, study_of_settings
 from ..statistics.focus import spread_out, tuning_sizes, tuning_unit
 from ..statistics.quality import COST
 from ..statistics.ranking import measure
@@ -129,7 +129,7 @@ def plot_heatmap(
 
     Sampled settings are drawn as dots.
     """
-    table = crossed_values(Study.of(runs), x, y, solver, n)
+    table = crossed_values(study_of_settings(runs, solver), x, y, solver, n)
     if not has_estimates(table):
         raise ValueError(f"no combination of {x!r} and {y!r} solved a run, so there is no ERT to show")
     ax = axes(ax)

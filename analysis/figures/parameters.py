@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from .. import display
 from ..data.series import value_order
-from ..data.study import Runs, Study
-from ..statistics.effects import parameter_values
+from ..data.study import Runs
+from ..statistics.effects import parameter_values, study_of_settings
 from ..statistics.focus import spread_out, tuning_unit
 from ..statistics.quality import COST
 from ..statistics.ranking import measure
@@ -85,7 +85,7 @@ def plot_parameter(
 
     Where few of the solver's runs solve, it shows the mean best cost.
     """
-    ax, study = axes(ax), Study.of(runs)
+    ax, study = axes(ax), study_of_settings(runs, solver)
     study.require_one_problem()
     name = only_solver(
         [grid.name for grid in grids(study, "evaluations") if parameter in grid.swept], solver, repr(parameter)

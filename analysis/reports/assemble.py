@@ -21,6 +21,7 @@ from .listings import per_configuration, standings, trends
 from .method import METHOD
 from .opening import Painter, answer_of
 from .parts import Page, Point, Section, Table
+from .tuning_section import tuning_points, tuning_section
 
 
 class Topic(NamedTuple):
@@ -84,7 +85,8 @@ def report(
     if study.active:
         with theme(figure_width, font_size):
             page.answer, shown_first = answer_of(study, drawing, drawing_note)
-            page.findings, sections = _body(study, shown_first)
+            points, sections = _body(study, shown_first)
+            page.findings, sections = [*tuning_points(study), *points], [tuning_section(study), *sections]
     everything = Section("All results", tables=[*per_configuration.summary(study), *per_configuration.metrics(study)])
     page.sections = [*sections, everything, per_configuration.failures(failures)]
     return write_page(page, Path(out))

@@ -116,7 +116,7 @@ def _what_mattered(study: Study, search: SearchRecord) -> list[str]:
         sentences.append(f"What mattered, by how much a poor value of it alone raises the {measure}: {listed}.")
     if slight:
         sentences.append(f"There was little to gain or lose in {display.listing(slight)}.")
-    if unknown := [name for name in at_most.index if name not in slight]:
+    if unknown := [name for name in search.ranges if name not in {*slight, *clear["parameter"]}]:
         sentences.append(f"The search's runs do not settle the effect of {display.listing(unknown)}.")
     return sentences
 

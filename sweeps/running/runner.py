@@ -87,6 +87,8 @@ class Runner(ExitStack):
         self.earlier = [c for c in writer.manifest.configurations.values() if c.id in writer.stored]
         self.backlogs: dict[Configuration, Backlog] = {}
         """Each configuration's latest."""
+        self.scheduler: Scheduler | None = None
+        """The last round's."""
         self.asked = self.reused = 0
         self.searched = 0
         """Of the runs `asked`, those of a search's rounds."""
@@ -135,7 +137,11 @@ class Runner(ExitStack):
             self.announced = True
             self.note(step.announcement)
         self.bar.total += sum(backlog.left for backlog in backlogs)
-        Scheduler(backlogs, self.engine, self.keeper, self.bar, step.seconds_after).run(self.stopped)
+        scheduler = Scheduler(backlogs, self.engine, self.keeper, self.bar, step.seconds_after)
+        if self.scheduler:
+            scheduler.take_paces_from(self.scheduler)
+        self.scheduler = scheduler
+        scheduler.run(self.stopped)
 
     def tell(self) -> None:
         """The notes that wait until the progress bar has ended."""

@@ -26,7 +26,7 @@ GIVE_UP_AFTER = 20
 """Failures after which a configuration that has never finished a run is left alone."""
 LOSSES_ALLOWED = 6
 """Workers that may die under one seed before the seed is blamed."""
-SHORTEST_BATCH_SECONDS = 0.005
+SHORTEST_BATCH_SECONDS = 0.02
 MOST_SENT_TOGETHER = 200
 DRAIN_SECONDS = 0.6
 POLL_SECONDS = 0.05
@@ -54,6 +54,10 @@ class Scheduler:
         """For each solver on each problem, the backlog whose runs were timed last."""
         self.courier = Courier()
         self.reviewed = time.monotonic()
+
+    def take_paces_from(self, earlier: "Scheduler") -> None:
+        """Begin with what an earlier round measured, so that the first batches need not be sent one by one."""
+        self.last_timed = earlier.last_timed
 
     def run(self, stopped: Callable[[], bool]) -> None:
         while (self.turns or self.flying) and not stopped():

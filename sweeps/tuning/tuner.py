@@ -20,7 +20,7 @@ from ..running.rounds import Ending, Planner, Round
 from .preparation import Tuning
 from .stored_race import SearchRuns, StoredRace, tried_examples
 
-EFFORT_IN_PYTHON, EFFORT_IN_CANDIDATES, EFFORT_IN_MOVES = 1_000_000, 50_000_000, 400_000_000
+EFFORT_IN_PYTHON, EFFORT_IN_CANDIDATES, EFFORT_IN_MOVES = 1_000_000, 100_000_000, 500_000_000
 """The default efforts, by what an evaluation is. Each takes some ten seconds on a small instance."""
 FEWEST_FULL_RUNS, DEFAULT_FULL_RUNS = 10, 200
 """With no target no run is cut short, so the effort must pay for this many on each instance."""

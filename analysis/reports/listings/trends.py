@@ -74,6 +74,8 @@ def _effects(study: Study, unit: str) -> Iterator[Table]:
         "Each value is averaged over the settings of any other parameters, poor ones too. So the best single setting "
         "can hold a value that is worst here, if that value suits its others. The CSV has a row for each value."
     )
+    if study.search:
+        caption += " For a tuned solver, the others are instead held at the values that led its search."
     values = parameter_values(study, unit)
     values = values.assign(**{name: list(map(_as_data, values[name])) for name in ("value", "value_low", "value_high")})
     name, title = "parameters-cost" if unit == COST else "parameters", f"The effect of each parameter, by {unit}"
