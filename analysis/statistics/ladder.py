@@ -20,13 +20,13 @@ POINTS = 120
 
 
 def ladder_of(study: Study, indices: Sequence[int]) -> np.ndarray:
-    """Falling costs for one instance: from a typical start, in shrinking steps, to the target or the least seen."""
+    """Falling costs for one instance: from a typical start, in shrinking steps, to the least seen, or the target."""
     starts = [trace.costs[0] for index in indices for trace in study.traced(index).started()]
     if not starts:
         return np.zeros(0)
     least = np.nanmin([study.best_costs[study.rows_of(index)].min() for index in indices])
     target = study.configurations[indices[0]].target
-    lowest = least if target is None else target
+    lowest = least if target is None else max(least, target)
     costs = lowest + max(np.median(starts) - lowest, 0) * np.append(np.geomspace(1, FINEST, RUNGS)[1:], 0)
     if all(start.is_integer() for start in [*starts, float(least)]):
         costs = np.floor(costs)
@@ -36,7 +36,7 @@ def ladder_of(study: Study, indices: Sequence[int]) -> np.ndarray:
 def effort_to_reach(runs: Runs, traces: pd.DataFrame | None = None, costs: ArrayLike | None = None) -> pd.DataFrame:
     """For each configuration and `cost`: the `share` of its traced runs that got that low, and their `ert` to it.
 
-    The ERT is in evaluations. The default costs are a ladder for each instance, down to its target or the least seen.
+    The ERT is in evaluations. The default costs are a ladder for each instance, down to the least seen, or its target.
     """
     study, parts = Study.of(runs, traces), []
     for indices in rival_groups(study, "cost"):

@@ -39,7 +39,7 @@ def targets(study: Study) -> Iterator[Picture]:
         plot_targets(study, ax=figure.add_subplot(), legend=False)
         figure_legend(figure, list(overall_looks(study).items()), markers=False)
         caption = (
-            "Each instance has a ladder of costs, down to its target or the least seen. A curve is the share of all "
+            "Each instance has a ladder of costs, down to the least seen, or its target. A curve is the share of all "
             "those that a run has reached; higher and further left is better. A cross marks a solver's typical budget."
         )
         yield Picture.of("targets", "Costs reached, over all instances", caption, figure)
