@@ -16,7 +16,7 @@ from .groups import edges_of, reduce_groups, sum_groups
 from .samples import Sample, Samples
 from .searches import SearchRecord, by_setting, search_rows
 from .series import Series, find_series
-from .timing import ONE_TIMING_DRIFT, TIME_DRIFT, Timing, encode, time_runs
+from .timing import Timing, encode, time_drift, time_runs
 from .traces import TracedRuns
 
 UNITS = ("iterations", "evaluations", "seconds")
@@ -237,7 +237,9 @@ class Study:
         if unit not in UNITS:
             raise ValueError(f"there is no unit {unit!r}; choose from {', '.join(UNITS)}")
         cut_short = (self.status == CAPPED) | (self.status == TIMEOUT)
-        drift = np.where(self.exact, ONE_TIMING_DRIFT, TIME_DRIFT) if unit == "seconds" else np.zeros(len(self.exact))
+        drift = np.zeros(len(self.configurations))
+        if unit == "seconds":
+            drift = time_drift(sum_groups(self._efforts[unit], self.edges))
         runs = self.seed, self._efforts[unit], self.status == SOLVED, cut_short
         return Samples(Sample(*runs, self._bounds(unit), self.exact, drift), self.edges)
 

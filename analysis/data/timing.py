@@ -10,10 +10,10 @@ import pandas as pd
 from .groups import sum_groups
 
 PROCESSOR, WALL = "processor", "wall"
-TIME_DRIFT = math.log(1.15) / math.sqrt(2)
+LASTING_DRIFT = math.log(1.15) / math.sqrt(2)
 """The same work takes up to 15% more processor time on a busy machine. Two drifts in quadrature make up that gap."""
-ONE_TIMING_DRIFT = math.log(1.5)
-"""For a deterministic solver, whose time is measured just once."""
+PASSING_DRIFT, SPELL_SECONDS = math.log(1.5), 0.005
+"""A processor also has spells of about this length in which it is this much slower or faster."""
 LEAST_SHARE = 0.2
 """The sweep's main source times a configuration, unless it has under this share of its busiest source's runs."""
 
@@ -31,6 +31,11 @@ class Timing(NamedTuple):
     sources: list[Source]
     clocks: list[str]
     timed_runs: np.ndarray
+
+
+def time_drift(seconds: Any) -> Any:
+    """How far the log of a time may be off, for runs that took this long together. Spells average out of a long one."""
+    return np.sqrt(LASTING_DRIFT**2 + PASSING_DRIFT**2 * SPELL_SECONDS / (SPELL_SECONDS + seconds))
 
 
 def encode(column: Any) -> tuple[np.ndarray, list[str]]:

@@ -90,10 +90,10 @@ class MoreSeeds:
         precision = self.plan.precision
         if precision is None:
             by_cost = contested(by_cost)
-        wanting = solving | by_cost
-        if precision is None:
+            wanting = solving | stopping.in_doubt(solving) | by_cost
             due = stopping.share_out(list(wanting.values()), self._allowance_left(standings))
         else:
+            wanting = solving | by_cost
             due = [stopping.doublings_to(precision, outlook) or 0 for outlook in wanting.values()]
         if any(due):
             return self._double({c: count for c, count in zip(wanting, due, strict=True) if count}, wanting)

@@ -1,12 +1,11 @@
 """What to tell the user when seeds stopped before they sufficed, or before a precision was reached."""
 
 import math
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ...analysis import display
-from ..planning.plan import Configuration, InstanceKey
+from ..planning.plan import Configuration
 from . import stopping
 from .mean_costs import ENOUGH_RUNS, CostStanding
 from .stopping import Outlook, Standing
@@ -20,7 +19,7 @@ TOO_MANY = f"it would need over {stopping.MOST_SEEDS_FOR_PRECISION:,} seeds"
 
 def undecided(prospects: Mapping[Configuration, Outlook]) -> tuple[str, ...]:
     """A note for each cause that left wide intervals where they keep the leader on some instance in doubt."""
-    wide = [c for c in _contenders(prospects) if prospects[c].width[0] > math.log(stopping.WIDEST_SPAN)]
+    wide = [c for c in stopping.in_doubt(prospects) if prospects[c].width[0] > math.log(stopping.WIDEST_SPAN)]
     due = stopping.share_out([prospects[c] for c in wide], stopping.UNLIMITED)
     starved = [c for c, count in zip(wide, due, strict=True) if count]
     capped = [c for c, count in zip(wide, due, strict=True) if not count]
@@ -47,21 +46,6 @@ def undecided_costs(contested: Mapping[Configuration, Outlook]) -> tuple[str, ..
         f"More seeds for {_names(starved)} could settle which has the least mean cost, but would pass the allowance "
         f"of seeds = auto; --seeds {ENOUGH_RUNS} has none.",
     )
-
-
-def _contenders(prospects: Mapping[Configuration, Outlook]) -> Iterator[Configuration]:
-    """The configurations that might have the least ERT on their instance, where more than one might."""
-    by_instance: dict[InstanceKey, list[Configuration]] = defaultdict(list)
-    for c in prospects:
-        by_instance[c.instance_key].append(c)
-    for rivals in by_instance.values():
-        by_time = len({c.traits.counts for c in rivals}) > 1
-        yield from stopping.contenders({c: _interval(prospects[c], by_time) for c in rivals})
-
-
-def _interval(outlook: Outlook, by_time: bool) -> tuple[float, float]:
-    scale = outlook.seconds_per_effort if by_time else 1.0
-    return scale * outlook.estimate.low[0], scale * outlook.estimate.high[0]
 
 
 def _names(configurations: Sequence[Configuration]) -> str:

@@ -5,6 +5,7 @@ Seeds double. What a doubling would achieve is foreseen by supposing that the ne
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,9 +13,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...analysis.data.timing import time_drift
 from ...analysis.data.totals import Totals
 from ...analysis.statistics.estimates import Estimate, ert_interval
-from ..planning.plan import Configuration
+from ...solvers.contract import NOTHING, OWN_COUNT
+from ..planning.plan import Configuration, InstanceKey
 
 BUDGETS_TO_SPEND = 30
 WIDEST_SPAN = 1.5
@@ -86,6 +89,37 @@ def outlooks(standings: Sequence[Standing]) -> list[Outlook]:
     paces = seconds[:, 0] / now.effort
     erts = map(Estimate, value, low, high)
     return list(map(Outlook, seeds, seconds, erts, log_width, half_width, suffices, paces))
+
+
+@np.errstate(all="ignore")
+def in_time(outlook: Outlook) -> Outlook:
+    """The prospects of the ERT in time, whose interval is wider, most of all while the runs have taken little time."""
+    value, low, high = outlook.estimate
+    below, above = (np.hypot(np.log(ratio), time_drift(outlook.seconds)) for ratio in (value / low, high / value))
+    seconds = value * outlook.seconds_per_effort
+    return outlook._replace(
+        estimate=Estimate(seconds, seconds * np.exp(-below), seconds * np.exp(above)),
+        suffices=outlook.suffices & (below + above <= math.log(WIDEST_SPAN)),
+    )
+
+
+def in_doubt(prospects: Mapping[Configuration, Outlook]) -> dict[Configuration, Outlook]:
+    """Those that might have the least ERT on their instance, where more than one might; in time, where that decides."""
+    by_instance: dict[InstanceKey, dict[Configuration, Outlook]] = defaultdict(dict)
+    for c, outlook in prospects.items():
+        by_instance[c.instance_key][c] = outlook
+    found = {}
+    for rivals in by_instance.values():
+        if len(set(map(_kind_of_effort, rivals))) > 1:
+            rivals = {c: in_time(outlook) for c, outlook in rivals.items()}
+        intervals = {c: (outlook.estimate.low[0], outlook.estimate.high[0]) for c, outlook in rivals.items()}
+        found |= {c: rivals[c] for c in contenders(intervals)}
+    return found
+
+
+def _kind_of_effort(c: Configuration) -> tuple[str, bool]:
+    """Evaluations decide between two configurations only if this is the same for both."""
+    return c.solver if c.traits.counts in (OWN_COUNT, NOTHING) else c.traits.counts, c.traits.compiled
 
 
 def allowance_left(first_seconds: float, added_seconds: float, added_runs: int) -> Allowance:

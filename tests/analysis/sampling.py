@@ -1,11 +1,16 @@
 """Small samples of a large sweep of real runs, whose own statistics are taken as the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from queensweep import analysis
+from queensweep.analysis.data.timing import time_drift
 from queensweep.analysis.statistics.compare import ratios, standings, usually_faster
 from queensweep.analysis.statistics.estimates import ALPHA, ert_interval
+from queensweep.solvers.contract import Traits
+from queensweep.sweeps.planning.plan import Configuration
 from queensweep.sweeps.running import stopping
 
 KEPT = ["config", "solver", "version", "n", "params", "traits", "machine", "release", "status"]
@@ -78,6 +83,8 @@ def with_default_seeds(pools, rng):
         rows = rng.integers(len(units[place][0]), size=count)
         return [sample.take(rows).totals for sample in units[place]]
 
+    infos = [each.configurations[0] for each in pools]
+    asked = [Configuration(c.solver, c.version, c.n, "{}", traits=Traits(counts=c.counts)) for c in infos]
     totals = [draw(place, 100) for place in range(len(pools))]
     first_seconds = sum(timed.effort for _, timed in totals)
     while True:
@@ -87,9 +94,11 @@ def with_default_seeds(pools, rng):
         prospects = stopping.outlooks(
             [stopping.Standing(totals[place][0], totals[place][1].effort) for place in solving]
         )
+        by_configuration = {asked[place]: outlook for place, outlook in zip(solving, prospects, strict=True)}
+        prospects = list((by_configuration | stopping.in_doubt(by_configuration)).values())
         due = [place for place, more in zip(solving, stopping.share_out(prospects, left), strict=True) if more]
         if not due:
-            return totals
+            return [[counted, replace(timed, drift=time_drift(timed.effort))] for counted, timed in totals]
         for place in due:
             totals[place] = [
                 old + new for old, new in zip(totals[place], draw(place, totals[place][0].runs), strict=True)

@@ -54,6 +54,8 @@ def test_the_leader_of_fifty_equal_rivals_has_an_honest_interval():
 
 def test_a_gap_in_time_of_under_fifteen_percent_is_no_verdict():
     runs = together(*(runs_of([cost, cost + 1] * 500, cap=200, k=cost) for cost in (100, 114, 118)))
+    assert analysis.rank(runs, "seconds")["verdict"].iloc[2] == "no clear difference"  # they took 0.1 s in all
+    runs["seconds"] *= 1000
     assert analysis.rank(runs)["verdict"].tolist() == ["leader", "behind", "behind"]
     assert analysis.rank(runs, "seconds")["verdict"].tolist() == ["leader", "no clear difference", "behind"]
 
