@@ -1,7 +1,6 @@
 """Calls a kernel's machine code, without the GIL, on numbers, arrays, other kernels and tuples of those."""
 
 import ctypes
-import os
 import pickle
 import sys
 import threading
@@ -96,8 +95,7 @@ def _load(function: Callable[..., Any], arguments: tuple[object, ...], source: K
 
     from . import cache, target
 
-    settings = tuple(os.environ.get(name) for name in ("NUMBA_OPT", "NUMBA_LOOP_VECTORIZE", "NUMBA_SLP_VECTORIZE"))
-    tools = _COMPILER_SOURCE, sys.version, np.__version__, version("numba"), settings
+    tools = _COMPILER_SOURCE, sys.version, np.__version__, version("numba")
     digest = KernelDigest(source.digest, tools, target.processor()).digest
     code = cache.read(digest) if source.complete else None
     if code is None:

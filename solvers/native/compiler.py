@@ -1,5 +1,6 @@
 """Compiles a kernel with Numba, into an object file that runs without it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from types import FunctionType
 from typing import Any
@@ -14,9 +15,11 @@ from numba.extending import register_jitable
 
 from . import target
 from .lowering import CellsType
+from .pipeline import KernelPipeline
 
 # Without Numba's runtime a kernel can neither allocate nor count references.
 OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+OPTIONS |= {"pipeline_class": KernelPipeline, "forceinline": True}
 
 _registered: WeakSet[FunctionType] = WeakSet()
 
@@ -29,16 +32,36 @@ def compile_kernel(
         raise RuntimeError("solvers cannot be compiled while NUMBA_DISABLE_JIT is set")
     for callee in callees:
         if callee not in _registered:
-            register_jitable(forceinline=True, **OPTIONS)(callee)
+            register_jitable(**OPTIONS)(callee)
             _registered.add(callee)
     signature: Any = tuple(_type_of(argument) for argument in arguments)
     dispatcher: Any = numba.njit(signature, **OPTIONS)(function)
-    module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
+    compiled = dispatcher.overloads[signature]
+    symbol, machine = compiled.fndesc.llvm_func_name, target.new_machine()
+    module = compiled.library.linked()
+    holds_addresses = any(value.name.startswith("numba.dynamic.globals") for value in module.global_variables)
+    _optimise(module, symbol, machine)
     needed = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
-    standalone = all(name.startswith("llvm.") for name in needed)
-    standalone &= not dispatcher.overloads[signature].library.has_dynamic_globals
-    symbol = dispatcher.overloads[signature].fndesc.llvm_func_name
-    return target.MachineCode(symbol, target.new_machine().emit_object(module)), standalone
+    standalone = not holds_addresses and all(name.startswith("llvm.") or _in_c_maths(name) for name in needed)
+    return target.MachineCode(symbol, machine.emit_object(module)), standalone
+
+
+def _optimise(module: llvm.ModuleRef, symbol: str, machine: Any) -> None:
+    # Only the entry is called from outside, so LLVM may drop each other function once it has inlined it.
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != symbol:
+            value.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = options.loop_unrolling = True
+    # Interleaved, a vector loop takes four vectors a step, and leaves most of a short array to its scalar remainder.
+    options.loop_interleaving = options.slp_vectorization = False
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+
+
+def _in_c_maths(name: str) -> bool:
+    """Python's `math` has the names of C's functions for doubles. C adds an f for those that take floats."""
+    return hasattr(math, name) or hasattr(math, name.removesuffix("f"))
 
 
 def _type_of(value: Any) -> Any:

@@ -71,6 +71,16 @@ def run_on(solver, instance, seeds, **settings):
     return run(solver, instance.n, seeds, instance=instance, **settings)
 
 
+def run_every_kernel():
+    """Each solver on queens, and between them the kernels of every other problem."""
+    runs = [run(name, 8, 1) for name in solvers.NAMES]
+    instances = [instance_of(problem, 40) for problem in solvers.PROBLEMS] + [instance_of("tsp", 1001)]
+    runs += [run_on("first-choice", instance, 1, max_iterations=9) for instance in instances]
+    runs += [run_on(name, instance_of("onemax", 40), 1, max_iterations=9) for name in ("ga", "one-plus-one")]
+    runs += [run_on("steepest", instance_of("costas", 10), 1)]
+    return sum(len(batch.seeds) for batch in runs)
+
+
 def trace_rows(batch):
     """Rows of seed, iteration, evaluations and best cost."""
     return np.column_stack([batch.traces, batch.trace_costs])

@@ -12,13 +12,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from solver_tools import attacking_pairs, run
+from solver_tools import attacking_pairs, run, run_every_kernel
 
-from queensweep import solvers
 from queensweep.solvers import native
 from queensweep.solvers import toolkit as tk
 from queensweep.solvers.contract import SOLVED, STUCK
 from queensweep.solvers.native import cache, calling, primitives, target
+from queensweep.solvers.native.compiler import compile_kernel
 from queensweep.solvers.native.digest import KernelDigest
 
 EXAMPLE = Path(__file__).parents[3] / "examples" / "compiled_solver.py"
@@ -114,19 +114,18 @@ def test_a_file_that_is_torn_or_mixed_from_two_writers_is_never_loaded(tmp_path,
             assert cache.read("digest") in (None, *codes)
 
 
-def test_compiled_solvers_load_without_numba(tmp_path):
-    for name in solvers.NAMES:
-        run(name, 8, 1)
+def test_built_in_kernels_are_kept_on_disk_and_load_without_numba(tmp_path):
+    runs = run_every_kernel()
     script = """
 import sys
 from queensweep import solvers
 every = [solvers.get(name) for name in solvers.NAMES]
 print("llvmlite" in sys.modules)
-from solver_tools import run
-print(sum(len(run(solver, 8, 1).seeds) for solver in every), "numba" in sys.modules)
+from solver_tools import run_every_kernel
+print(run_every_kernel(), "numba" in sys.modules)
 """
     variables = {"NUMBA_CACHE_DIR": os.environ.get("NUMBA_CACHE_DIR", ""), "PYTHONPATH": str(Path(__file__).parents[1])}
-    assert python(script, tmp_path, **variables) == ["False", str(len(solvers.NAMES)), "False"]
+    assert python(script, tmp_path, **variables) == ["False", str(runs), "False"]
 
 
 def test_sweeping_parameters_and_budgets_compiles_nothing():
@@ -146,6 +145,31 @@ def test_a_kernel_that_reads_what_cannot_be_followed_is_not_kept():
 def test_a_kernel_may_call_ordinary_numba_functions():
     factorial = numba.njit(lambda count: round(math.gamma(count + 1)))
     assert native.call(native.kernel(lambda count: factorial(count) + 1), 5) == 121
+
+
+@native.kernel
+def doubled(x):
+    return 2 * x
+
+
+@native.kernel
+def quadrupled(x):
+    return doubled(doubled(x))
+
+
+def test_an_ordinary_numba_function_may_call_kernels_that_have_been_compiled():
+    assert native.call(native.kernel(lambda x: quadrupled(x)), 1) == 4
+    assert numba.njit(lambda x: quadrupled(x) + 1)(2) == 9
+
+
+def test_code_that_calls_the_maths_library_is_kept_but_not_code_that_calls_numbas(tmp_path):
+    script = """
+import math, sys
+from queensweep.solvers import native
+print(native.call(native.kernel(lambda x: int(math.{}(x))), 4.0), "numba" in sys.modules)
+"""
+    assert [python(script.format("sqrt"), tmp_path) for _ in range(2)] == [["2", "True"], ["2", "False"]]
+    assert not compile_kernel(lambda x: int(math.gamma(x)), [4.0], [])[1]
 
 
 def test_a_kernel_whose_global_changed_in_this_process_is_not_kept():
