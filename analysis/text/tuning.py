@@ -112,8 +112,8 @@ def _what_mattered(study: Study, search: SearchRecord) -> list[str]:
     sentences = []
     if len(clear):
         listed = display.listing(map(_effect, clear.to_dict("records")), MOST_PARAMETERS_TOLD)
-        measure = "mean best cost" if unit == COST else "ERT"
-        sentences.append(f"What mattered, by how much a poor value of it alone raises the {measure}: {listed}.")
+        raises = "raises the mean best cost" if unit == COST else "multiplies the ERT"
+        sentences.append(f"What mattered, with the least by which a poor value {raises}: {listed}.")
     if slight:
         sentences.append(f"There was little to gain or lose in {display.listing(slight)}.")
     if unknown := [name for name in search.ranges if name not in {*slight, *clear["parameter"]}]:
@@ -122,15 +122,13 @@ def _what_mattered(study: Study, search: SearchRecord) -> list[str]:
 
 
 def _effect(row: Row) -> str:
-    if row["unit"] == COST:
-        return f"{row['parameter']} ({display.cost(row['difference'])})"
-    if math.isinf(row["ratio"]):
-        return f"{row['parameter']} (at least {display.ratio(row['ratio_low'])} times)"
-    return f"{row['parameter']} ({display.ratio(row['ratio'])} times)"
+    least = display.cost(row["difference_low"]) if row["unit"] == COST else display.ratio(row["ratio_low"])
+    return f"{row['parameter']} ({least})"
 
 
 def _edges(search: SearchRecord) -> list[str]:
     if not search.edges:
         return []
-    places = [f"{name} at the {edge} end of {search.ranges[name]}" for name, edge in search.edges.items()]
+    ranges = {name: "its range" if "," in text else text for name, text in search.ranges.items()}
+    places = [f"{name} at the {edge} end of {ranges[name]}" for name, edge in search.edges.items()]
     return [f"The winner lies at an edge, so a wider range may do better: {display.listing(places)}."]

@@ -6,14 +6,13 @@ and the last rounds halve the field.
 """
 
 from collections.abc import Callable, Generator, Iterable, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from statistics import median
-from typing import NamedTuple
 
 import numpy as np
 
 from ..planning.space import Setting, Space
+from .entrants import GROWTH, Entrant, Trial, levelled
 from .proposals import Point, Proposals
 from .scores import Scores, Tally, TrialRuns, overall_scores
 
@@ -44,42 +43,9 @@ FIRST_PATIENCE = 10
 """A new setting gets several runs at once if each can have this many times the leader's ERT."""
 DOUBT = 1.5
 """A setting survives while it is within this many standard errors of the leader."""
-GROWTH = 3
-"""A round adds at most this many times the runs that a setting has had, as its next runs may be far longer."""
 MOST_RUNS = 50_000
 """Of one setting on one instance. More would tell nothing that matters."""
 DRAWS_PER_NEWCOMER = 10
-
-
-@dataclass(eq=False)
-class Entrant:
-    setting: Setting
-    point: Point
-    budgets: Sequence[float]
-    """On each instance, the most evaluations that a run can take; infinite if nothing bounds that."""
-    tallies: list[Tally]
-    failed: bool = False
-
-    @property
-    def effort(self) -> float:
-        return sum(tally.effort for tally in self.tallies)
-
-    @property
-    def least_allowance(self) -> float:
-        """Room for a run of twice its usual length. With less, an ordinary run would be cut and count against it."""
-        usual = [tally.run_length for tally in self.tallies]
-        return sum(min(2 * run, budget) for run, budget in zip(usual, self.budgets, strict=True))
-
-
-class Trial(NamedTuple):
-    """Some runs of one setting on one instance."""
-
-    entrant: Entrant
-    instance: int
-    runs: range
-    """Their numbers. A setting's runs on an instance are numbered from 0, through all rounds."""
-    cut: int | None
-    """The evaluations at which a run is cut short; None if its own budget comes first."""
 
 
 Rounds = Generator[list[Trial], Sequence[TrialRuns | None], None]
@@ -144,7 +110,7 @@ class Race:
         ceiling = max(MOST_WHILE_EXPLORING * self.effort * progress, (1 + GROWTH) * entry)
         hopeful = [self.field[k] for k in self.scores.order(-DOUBT) if value[k] - DOUBT * error[k] <= to_beat]
         survivors = [one for one in hopeful if one.effort + entry <= ceiling][:MOST_SURVIVORS]
-        allowances = _levelled(survivors, max(share / 2, 2 * entry), entry, ceiling)
+        allowances = levelled(survivors, max(share / 2, 2 * entry), entry, ceiling)
         wanted = int(np.clip((share - sum(allowances.values())) // entry, 2, MOST_NEWCOMERS))
         parents = [self.field[k].point for k in self.scores.order(DOUBT)[:PARENTS]]
         points = islice(self.proposals.near(parents, progress), wanted * DRAWS_PER_NEWCOMER)
@@ -158,14 +124,14 @@ class Race:
         share = PROBING * self.effort
         yield from self._run({one: share / len(probes) / (1 + GROWTH) for one in probes})
         probes = [one for one in probes if not one.failed]
-        yield from self._run(_levelled(probes, share - sum(one.effort for one in probes), entry))
+        yield from self._run(levelled(probes, share - sum(one.effort for one in probes), entry))
 
     def _halve(self) -> Rounds:
         finalists = [self.field[k] for k in self.scores.order(DOUBT)]
         for number, count in enumerate(FINALISTS + FINALISTS[-1:] * SPARE_ROUNDS):
             share = (AIM * self.effort - self.spent) / max(len(FINALISTS) - number, 1)
             if finalists:
-                yield from self._run(_levelled(finalists[:count], share, self._entry()))
+                yield from self._run(levelled(finalists[:count], share, self._entry()))
             kept = set(finalists[:count])
             finalists = [self.field[k] for k in self.scores.order(DOUBT / 2) if self.field[k] in kept]
         if self.field:
@@ -209,7 +175,7 @@ class Race:
         for entrant, allowance in allowances.items():
             units = known_units or self._opening_units(entrant)
             planned = [self._trial(entrant, k, allowance * unit / sum(units), unit) for k, unit in enumerate(units)]
-            expected = sum(_expected_effort(trial) for trial in planned)
+            expected = sum(trial.expected_effort for trial in planned)
             if expected <= left:
                 left -= expected
                 trials += [trial for trial in planned if trial.runs]
@@ -249,28 +215,3 @@ class Race:
             self.spent += tally.effort
         if runs is None or not (self.has_target[trial.instance] or np.isfinite(tally.cost)):
             trial.entrant.failed = True
-
-
-def _expected_effort(trial: Trial) -> float:
-    tally = trial.entrant.tallies[trial.instance]
-    longest = trial.cut or trial.entrant.budgets[trial.instance]
-    return len(trial.runs) * min(longest, tally.run_length or longest)
-
-
-def _levelled(entrants: Sequence[Entrant], share: float, entry: float, ceiling: float = np.inf) -> dict[Entrant, float]:
-    """Allowances that add up to `share` or less, and bring the entrants as near as may be to the same total effort.
-
-    None gets more than `GROWTH` times what it has had, unless that is less than a newcomer's `entry`.
-    If the share would be spread too thinly to be of use, the last entrants get none.
-    """
-    least = np.array([one.least_allowance for one in entrants])
-    count = int(np.count_nonzero(least.cumsum() <= share))
-    if not count:
-        return {}
-    had = np.array([one.effort for one in entrants[:count]])
-    most = np.maximum(GROWTH * had, entry)
-    levels = np.sort(np.concatenate([had, had + most]))
-    needed = np.clip(levels[:, None] - had, 0, most).sum(axis=1)
-    level = min(np.interp(share, needed, levels), ceiling)
-    allowances = np.clip(level - had, 0, most)
-    return {entrants[k]: float(allowances[k]) for k in np.flatnonzero(allowances >= 0.99 * least[:count]).tolist()}

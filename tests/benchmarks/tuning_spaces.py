@@ -72,7 +72,9 @@ class Runner:
         while self.spent < stop:
             parts.append(self.run(setting, range(20 * len(parts), 20 * len(parts) + 20)))
         evaluations, solved, costs = map(np.concatenate, zip(*parts, strict=True))
-        return evaluations.sum() / max(solved.sum(), 1e-9) if self.has_target else costs.mean()
+        if not self.has_target:
+            return costs.mean()
+        return evaluations.sum() / solved.sum() if solved.any() else np.inf
 
 
 CASES = {
