@@ -62,8 +62,6 @@ PARAMETERS = (
 
 FROZEN = 1e-300
 """The least temperature. It accepts no increase in cost, just as zero would, but is safe to divide by."""
-STEEP, STEEP_CHANCE = 7, 0.001
-"""An increase of STEEP times the temperature, or more, is accepted with less than this chance."""
 COOLING_SWEEPS = 50
 """By default, cooling takes this many proposals for each neighbour that a candidate has."""
 LONGEST_COOLING = 500_000
@@ -99,12 +97,14 @@ def search(run: Run, params: Params, walk: Walk) -> None:
 
 @kernel
 def tolerated(run: Run, increase: float, temperature: float) -> bool:
-    """True with probability exp(-increase / temperature). Two cheap bounds on that settle most refusals."""
+    """True with probability exp(-increase / temperature).
+
+    As exp(y) > 1 + y + y^2 / 2, a cheap bound settles nearly all refusals, and only the rest need the exponential.
+    """
     drawn = uniform(run)
-    if not rarely(increase < STEEP * temperature) and not rarely(drawn < STEEP_CHANCE):
-        return False
-    x = increase / temperature
-    return drawn * (1 + x + 0.5 * x * x) < 1 and drawn < math.exp(-x)
+    y = increase * (0.25 / temperature)
+    below_exp = (1 + y + 0.5 * y * y) ** 4
+    return drawn * below_exp < 1 and drawn < math.exp(-increase / temperature)
 
 
 def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:

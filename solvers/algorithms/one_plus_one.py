@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ..contract import CANDIDATES
-from ..operators.gene_mutation import MEAN_MUTATIONS, Mutator, mutate_walk, new_mutator, reset_mutator, take_back
+from ..operators.gene_mutation import MEAN_MUTATIONS
+from ..operators.walk_mutation import WalkMutator, mutate_walk, new_walk_mutator, reset_walk_mutator, take_back
 from ..parameters import Budget
 from ..runtime.run import record_step
 from ..runtime.spending import most_without_restarts
@@ -16,21 +17,21 @@ PARAMETERS = (MEAN_MUTATIONS,)
 
 class Buffers(NamedTuple):
     walk: Walk
-    mutator: Mutator
+    mutator: WalkMutator
     work: int
     """Roughly how many cells an iteration touches."""
 
 
 def allocate(landscape: Landscape, params: Params) -> Buffers:
     walk, moves = landscape.new_walk(), 1 + int(min(params.mutations, landscape.n))
-    return Buffers(walk, new_mutator(landscape.n, params.mutations), moves * walk.work)
+    return Buffers(walk, new_walk_mutator(walk, params.mutations), moves * walk.work)
 
 
 @kernel
 def search(run: Run, params: Params, buffers: Buffers) -> None:
     walk, mutator, work = buffers
     cost = start(run, walk)
-    reset_mutator(run, mutator)
+    reset_walk_mutator(run, walk, mutator)
     while running(run, work):
         mutated_cost = mutate_walk(run, walk, mutator, cost)
         run.iterations += 1

@@ -8,6 +8,10 @@ from ..toolkit import GeneralSolver, Landscape, Params, Run, Walk, kernel, runni
 SOURCE = "The baseline: on average it takes candidates / solutions evaluations"
 
 
+def allocate(landscape: Landscape, params: Params) -> Walk:
+    return landscape.new_walk(moving=False)
+
+
 @kernel
 def search(run: Run, params: Params, walk: Walk) -> None:
     start(run, walk)
@@ -28,5 +32,6 @@ solver = GeneralSolver(
     counts=CANDIDATES,
     most_evaluations=most_evaluations,
     search=search,
+    allocate=allocate,
     swaps=True,
 )

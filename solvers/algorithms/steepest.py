@@ -46,7 +46,8 @@ class Buffers(NamedTuple):
 
 
 def allocate(landscape: Landscape, params: Params) -> Buffers:
-    return Buffers(landscape.new_walk(), landscape.new_scanner(), not landscape.shortest_climb)
+    walk = landscape.new_walk()
+    return Buffers(walk, landscape.new_scanner(walk), not landscape.shortest_climb)
 
 
 @kernel

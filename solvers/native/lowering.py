@@ -104,6 +104,11 @@ def blank(context: Any, builder: Any, signature: Any, dtype: Any) -> Any:
     return builder.bitcast(words, context.get_value_type(signature.return_type))
 
 
+@lowers(primitives.stack_cells, lambda example: CellsType(types.unliteral(example)), types.Number)
+def stack_cells(context: Any, builder: Any, signature: Any, example: Any) -> Any:
+    return cgutils.alloca_once(builder, context.get_data_type(signature.return_type.dtype), primitives.STACK_CELLS)
+
+
 @lowers(primitives.cells_at, lambda address, dtype: CellsType(dtype.dtype), types.Integer, types.NumberClass)
 def cells_at(context: Any, builder: Any, signature: Any, address: Any, dtype: Any) -> Any:
     return builder.inttoptr(address, context.get_value_type(signature.return_type))

@@ -19,6 +19,15 @@ Integers of any width are read as int64. Indices are never negative.
 
 LANES = 64
 """How many cells the vector primitives read at once: one for each bit of a mask."""
+STACK_CELLS = 256
+
+
+def stack_cells(example: float) -> Cells:
+    """STACK_CELLS cells for numbers of the example's type, which last until the kernel that asked for them returns.
+
+    Unlike an array from outside, they are known to overlap no other, so writing to them does not slow a loop's reads.
+    """
+    return [example] * STACK_CELLS
 
 
 def blank(dtype: np.dtype) -> Any:

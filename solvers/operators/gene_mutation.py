@@ -5,7 +5,7 @@ left of that gap at the end of one candidate carries over to the next.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from ..parameters import Parameter
 from ..runtime.run import Run, interrupted
 from .draws import exponential, other_than, other_value, segment
 from .mutation import MUTATIONS, exchange, mutate
-from .walk import Walk, undoing
 
 MEAN_MUTATIONS = Parameter(
     "mutations", float, 1.0, "how many mutations a child has on average", low=0, tuning="0.05..10:log"
@@ -31,25 +30,23 @@ class Mutator(NamedTuple):
     """A gap is an exponential draw times this, rounded down."""
     gap: Cells
     """One cell: the first position that mutates in the next candidate."""
-    undo: Cells
-    """For a walk: how many moves the last mutation made, and then the position and partner that undo each."""
 
 
 def new_mutator(n: int, mutations: float) -> Mutator:
     chance = mutations / n
     scale = 0.0 if chance >= 1 else 1 / max(-math.log1p(-chance), 1e-300)
-    return Mutator(mutations, scale, np.zeros(1, np.int64), np.zeros(1 + 2 * n, np.int32))
+    return Mutator(mutations, scale, np.zeros(1, np.int64))
 
 
 @kernel
-def _draw_gap(run: Run, mutator: Mutator) -> int:
+def draw_gap(run: Run, mutator: Mutator) -> int:
     return int(min(exponential(run) * mutator.scale, LONGEST_GAP))
 
 
 @kernel
 def reset_mutator(run: Run, mutator: Mutator) -> None:
     """Every run must begin with this."""
-    mutator.gap[0] = _draw_gap(run, mutator)
+    mutator.gap[0] = draw_gap(run, mutator)
 
 
 @kernel
@@ -58,7 +55,7 @@ def mutate_string(run: Run, kind: int, mutator: Mutator, genes: Cells, values: i
     position = first = mutator.gap[0]
     while position < run.n:
         genes[position] = other_value(run, values, genes[position])
-        position += 1 + _draw_gap(run, mutator)
+        position += 1 + draw_gap(run, mutator)
     mutator.gap[0] = position - run.n
     return first < run.n
 
@@ -70,7 +67,7 @@ def mutate_permutation(run: Run, kind: int, mutator: Mutator, genes: Cells, valu
         position = first = mutator.gap[0]
         while position < run.n:
             exchange(genes, position, other_than(run, run.n, position))
-            position += 1 + _draw_gap(run, mutator)
+            position += 1 + draw_gap(run, mutator)
         mutator.gap[0] = position - run.n
         return first < run.n
     # The number of exponential waits that fit in a time has the Poisson distribution.
@@ -80,24 +77,3 @@ def mutate_permutation(run: Run, kind: int, mutator: Mutator, genes: Cells, valu
         mutate(run, kind - 1, genes, low, high)
         waited += exponential(run)
     return first_wait < mutator.mutations
-
-
-@kernel
-def mutate_walk(run: Run, walk: Walk, mutator: Mutator, cost: Any) -> Any:
-    """Mutate a walk's candidate, which costs `cost`, by moves that `take_back` can undo. Returns its new cost."""
-    position, moves = mutator.gap[0], 0
-    while position < run.n:
-        partner = walk.partner(run, walk, position)
-        mutator.undo[1 + 2 * moves], mutator.undo[2 + 2 * moves] = position, undoing(walk, position, partner)
-        if walk.local:
-            cost = walk.cost_after(run, walk, cost, position, partner)
-        walk.make(run, walk, position, partner)
-        position, moves = position + 1 + _draw_gap(run, mutator), moves + 1
-    mutator.gap[0], mutator.undo[0] = position - run.n, moves
-    return cost if walk.local or moves == 0 else walk.cost(run, walk.data, walk.genes)
-
-
-@kernel
-def take_back(run: Run, walk: Walk, mutator: Mutator) -> None:
-    for move in range(mutator.undo[0] - 1, -1, -1):
-        walk.make(run, walk, mutator.undo[1 + 2 * move], mutator.undo[2 + 2 * move])

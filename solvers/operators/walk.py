@@ -24,6 +24,8 @@ class LocalMoves(NamedTuple):
     """`cost(run, data, genes)`, if the problem's usual cost does not leave the notes right."""
     partner: Kernel | None = None
     """`partner(run, walk, position)`, if the problem can draw one more quickly."""
+    cost_after_ordered: Kernel | None = None
+    """As `cost_after`, if that is quicker when the partner is known to be a later position."""
 
 
 class Walk(NamedTuple):

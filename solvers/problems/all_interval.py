@@ -6,7 +6,7 @@ import numpy as np
 
 from ..contract import Permutation, ProblemParams, Space
 from ..native import Cells, kernel
-from ..native.primitives import LANES, count_bits
+from ..native.primitives import LANES, count_bits, select
 from ..operators.cells import fill, tally
 from ..operators.walk import LocalMoves, Walk, cost_by_making, swap_genes
 from ..runtime.run import Run
@@ -26,6 +26,21 @@ def repeats(run: Run, counts: Cells, genes: Cells) -> int:
     for position in range(run.n - 1):
         cost += tally(counts, abs(genes[position + 1] - genes[position]), 1)
     return cost
+
+
+@kernel
+def repeats_after_swap(run: Run, walk: Walk, cost: int, one: int, other: int) -> int:
+    """Up to LANES genes. It only reads the genes: reading them as vectors just after swapping two would be slow."""
+    seen = 0
+    for position in range(run.n - 1):
+        left, right = _swapped(walk.genes, one, other, position), _swapped(walk.genes, one, other, position + 1)
+        seen |= 1 << abs(right - left)
+    return run.n - 1 - count_bits(seen)
+
+
+@kernel
+def _swapped(genes: Cells, one: int, other: int, position: int) -> int:
+    return select(position == one, genes[other], select(position == other, genes[one], genes[position]))
 
 
 @kernel
@@ -54,6 +69,7 @@ class AllInterval(BuiltInProblem):
     picture = "dots"
     local_moves = (LocalMoves("swap", cost_by_making, swap),)
     local_from = LANES + 1
+    small_moves = LocalMoves("swap", repeats_after_swap)
 
     def space(self, n: int, params: ProblemParams) -> Space:
         return Permutation(n)

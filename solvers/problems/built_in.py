@@ -39,6 +39,8 @@ class BuiltInProblem(ABC):
     """The neighbourhoods whose moves can be costed without costing the whole candidate."""
     local_from = 0
     """The least n at which that is quicker."""
+    small_moves: LocalMoves | None = None
+    """What takes their place below that n. With none, a move is costed by trying it."""
 
     @abstractmethod
     def space(self, n: int, params: ProblemParams) -> Space: ...

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..contract import Geometry, Integers, ProblemParams, Space
 from ..native import Cells, kernel
-from ..operators.walk import LocalMoves, Walk
+from ..operators.cells import fill
+from ..operators.walk import LocalMoves, Walk, set_gene
 from ..parameters import Parameter
 from ..runtime.run import Run
 from .built_in import INSTANCE, TARGET, BuiltInProblem, Checker, CostKernel
@@ -19,6 +20,7 @@ COLOURS = Parameter("colours", int, 3, "how many colours there are", low=2, high
 FILE = Parameter("file", str, None, "a DIMACS .col graph, which sets n", optional=True, is_file=True)
 DEGREE = Parameter("degree", float, 4.0, "the mean degree of a random graph", low=0)
 MOST_EDGES = 10_000_000
+MOST_TALLIES = 2**22
 
 
 class Adjacency(NamedTuple):
@@ -31,6 +33,10 @@ class Adjacency(NamedTuple):
     """Vertex 0's neighbours, then vertex 1's, and so on."""
     firsts: Cells
     """Where each vertex's neighbours begin, and where the last one's end."""
+    colours: int = 0
+    """How many tallies each vertex has: one for each colour, or none if they would take too much room."""
+    tallies: Cells = None
+    """For each vertex of a walk's candidate, how many of its neighbours have each colour."""
 
 
 @kernel
@@ -42,9 +48,34 @@ def clashes(run: Run, graph: Adjacency, colours: Cells) -> int:
 
 
 @kernel
+def tally_clashes(run: Run, graph: Adjacency, colours: Cells) -> int:
+    if graph.colours:
+        fill(graph.tallies, run.n * graph.colours, 0)
+        for edge in range(graph.edges):
+            one, other = graph.lower[edge], graph.upper[edge]
+            graph.tallies[one * graph.colours + colours[other]] += 1
+            graph.tallies[other * graph.colours + colours[one]] += 1
+    return clashes(run, graph, colours)
+
+
+@kernel
+def recolour(run: Run, walk: Walk, vertex: int, colour: int) -> None:
+    graph, present = walk.data, walk.genes[vertex]
+    if graph.colours:
+        for index in range(graph.firsts[vertex], graph.firsts[vertex + 1]):
+            tallies = graph.tallies[graph.neighbours[index] * graph.colours :]
+            tallies[present] -= 1
+            tallies[colour] += 1
+    set_gene(run, walk, vertex, colour)
+
+
+@kernel
 def after_recolouring(run: Run, walk: Walk, cost: int, vertex: int, colour: int) -> int:
     graph, colours = walk.data, walk.genes
     present = colours[vertex]
+    if graph.colours:
+        tallies = graph.tallies[vertex * graph.colours :]
+        return cost + tallies[colour] - tallies[present]
     for index in range(graph.firsts[vertex], graph.firsts[vertex + 1]):
         theirs = colours[graph.neighbours[index]]
         cost += int(theirs == colour) - int(theirs == present)
@@ -82,7 +113,7 @@ class Colouring(BuiltInProblem):
     picture = "graph"
     parameters = (COLOURS, FILE, INSTANCE, DEGREE, TARGET)
     largest = MAX_VERTICES
-    local_moves = (LocalMoves("move", after_recolouring),)
+    local_moves = (LocalMoves("move", after_recolouring, recolour, tally_clashes),)
 
     def size(self, params: ProblemParams) -> int | None:
         return _read(params["file"]).n if params["file"] else None
@@ -108,7 +139,8 @@ class Colouring(BuiltInProblem):
         return lambda colours: (colours[..., one_end] == colours[..., other_end]).sum(axis=-1)
 
     def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
-        return clashes, _adjacency(_graph(n, params))
+        colours = params["colours"] if n * params["colours"] <= MOST_TALLIES else 0
+        return clashes, _adjacency(_graph(n, params))._replace(colours=colours, tallies=np.zeros(n * colours, np.int32))
 
     def _edges(self, n: int, params: ProblemParams) -> int:
         if params["file"]:

@@ -64,13 +64,14 @@ class Landscape(ABC):
         """The cause behind an exception that a kernel raised."""
         return raised
 
-    def new_scanner(self) -> Scanner:
-        return new_scanner()
+    def new_scanner(self, walk: Walk) -> Scanner:
+        return new_scanner(walk, self._worthwhile(self.local_moves))
 
-    def new_walk(self) -> Walk:
+    def new_walk(self, moving: bool = True) -> Walk:
+        """A walk that is not `moving` only ever starts afresh, so it spares the notes that make moves quick to cost."""
         cost, data = self._cost_kernel()
         partner, make = NEIGHBOURHOODS[self.neighbourhood]
-        local = self._worthwhile(self.local_moves)
+        local = self._worthwhile(self.local_moves) if moving else None
         moves = local or LocalMoves(self.neighbourhood, cost_by_trying)
         return Walk(
             genes=self._walk_genes(data),
@@ -143,7 +144,7 @@ class BuiltInLandscape(Landscape):
         return next((moves for moves in self.problem.local_moves if moves.neighbourhood == self.neighbourhood), None)
 
     def _worthwhile(self, moves: LocalMoves | None) -> LocalMoves | None:
-        return moves if self.n >= self.problem.local_from else None
+        return moves if moves is None or self.n >= self.problem.local_from else self.problem.small_moves
 
     def _cost_kernel(self) -> CostKernel:
         return self.problem.cost_kernel(self.n, self.instance.params)

@@ -3,13 +3,13 @@
 import math
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import Geometry, Permutation, ProblemParams, Space
-from ..native import Cells, kernel
+from ..native import Cells, Kernel, kernel
 from ..native.primitives import select
 from ..operators.walk import LocalMoves, Walk
 from ..parameters import Parameter
@@ -32,23 +32,39 @@ PLANAR = {"EUC_2D": (1.0, False), "CEIL_2D": (1.0, True), "ATT": (10.0, True)}
 
 
 class Distances(NamedTuple):
+    between: Kernel
+    """`between(source, one, other)`: the distance between two cities."""
+    source: Any
+
+
+class Table(NamedTuple):
     n: int
-    tabled: bool
-    table: Cells
+    rows: Cells
+
+
+class Plane(NamedTuple):
     points: Cells
-    """If there is no table: each city's x and y."""
+    """Each city's x and y."""
     divisor: float
     rounded_up: bool
 
 
 @kernel
-def _between(distances: Distances, one: int, other: int) -> int:
-    if distances.tabled:
-        return distances.table[one * distances.n + other]
-    points = distances.points
+def _look_up(table: Table, one: int, other: int) -> int:
+    return table.rows[one * table.n + other]
+
+
+@kernel
+def _measure(plane: Plane, one: int, other: int) -> int:
+    points = plane.points
     across, up = points[2 * one] - points[2 * other], points[2 * one + 1] - points[2 * other + 1]
-    exact = math.sqrt((across * across + up * up) / distances.divisor)
-    return int(exact) + (int(exact) < exact) if distances.rounded_up else int(exact + 0.5)
+    exact = math.sqrt((across * across + up * up) / plane.divisor)
+    return int(exact) + (int(exact) < exact) if plane.rounded_up else int(exact + 0.5)
+
+
+@kernel
+def _between(distances: Distances, one: int, other: int) -> int:
+    return distances.between(distances.source, one, other)
 
 
 @kernel
@@ -71,8 +87,17 @@ def _change_beyond(run: Run, walk: Walk, position: int, step: int, partner: int)
 
 @kernel
 def after_reversal(run: Run, walk: Walk, cost: int, one: int, other: int) -> int:
-    low, high = min(one, other), max(one, other)
-    return cost + _change_beyond(run, walk, low, -1, high) + _change_beyond(run, walk, high, 1, low)
+    return after_ordered_reversal(run, walk, cost, min(one, other), max(one, other))
+
+
+@kernel
+def after_ordered_reversal(run: Run, walk: Walk, cost: int, low: int, high: int) -> int:
+    tour, distances = walk.genes, walk.data
+    first, last = tour[low], tour[high]
+    before, after = tour[select(low == 0, run.n, low) - 1], tour[select(high == run.n - 1, 0, high + 1)]
+    added = _between(distances, before, last) + _between(distances, first, after)
+    removed = _between(distances, before, first) + _between(distances, last, after)
+    return cost + select(before == last, 0, added - removed)  # reversing the whole tour changes no leg
 
 
 @kernel
@@ -100,7 +125,9 @@ def _cities(n: int, params: ProblemParams) -> Cities:
 def _table(cities: Cities) -> NDArray[np.integer]:
     everyone = np.arange(cities.n)
     table = np.array([cities.distances(np.array(city), everyone) for city in everyone])
-    return table.astype(np.int32 if np.abs(table).max() < 2**31 else np.int64)
+    # The narrower the table, the more of it stays in the processor's caches.
+    longest = np.abs(table).max()
+    return table.astype(np.int16 if longest < 2**15 else np.int32 if longest < 2**31 else np.int64)
 
 
 class TravellingSalesman(BuiltInProblem):
@@ -111,7 +138,10 @@ class TravellingSalesman(BuiltInProblem):
     parameters = (FILE, INSTANCE, replace(TARGET, default=None))
     largest = 1_000_000
     neighbourhood = "reverse"
-    local_moves = (LocalMoves("reverse", after_reversal), LocalMoves("swap", after_swap))
+    local_moves = (
+        LocalMoves("reverse", after_reversal, cost_after_ordered=after_ordered_reversal),
+        LocalMoves("swap", after_swap),
+    )
 
     def size(self, params: ProblemParams) -> int | None:
         return _read(params["file"]).n if params["file"] else None
@@ -134,9 +164,9 @@ class TravellingSalesman(BuiltInProblem):
     def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         cities = _cities(n, params)
         if n <= MOST_TABLED or cities.kind not in PLANAR:
-            return length, Distances(n, True, _table(cities), np.zeros(0), 1.0, False)
+            return length, Distances(_look_up, Table(n, _table(cities)))
         points = np.ascontiguousarray(cities.coordinates, np.float64)
-        return length, Distances(n, False, np.zeros(0, np.int32), points, *PLANAR[cities.kind])
+        return length, Distances(_measure, Plane(points, *PLANAR[cities.kind]))
 
 
 problem = TravellingSalesman()

@@ -4,6 +4,7 @@ import numpy as np
 
 from ...contract import Instance
 from ...operators.best_move import Scanner
+from ...operators.walk import Walk
 from ..landscape import BuiltInLandscape
 from . import board
 from .definition import problem
@@ -21,7 +22,7 @@ class BoardLandscape(BuiltInLandscape):
     def cost_steps(self) -> None:
         return None
 
-    def new_scanner(self) -> Scanner:
+    def new_scanner(self, walk: Walk) -> Scanner:
         return new_row_scanner(self.n)
 
     def _walk_genes(self, data: board.Board) -> np.ndarray:

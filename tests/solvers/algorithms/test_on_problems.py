@@ -9,6 +9,7 @@ from solver_tools import assert_mean, batch_for, instance_of, run_on
 
 from queensweep import solvers
 from queensweep.solvers.contract import CAPPED, SOLVED, STUCK
+from queensweep.solvers.problems import colouring
 from queensweep.solvers.problems.instance_file import InstanceFile
 
 ANNEALING = {"temperature": 1.0, "cooling": 0.995, "min_temperature": 0.3}
@@ -75,6 +76,9 @@ def test_reference_values(row):
         ("four-peaks", 150, "first-choice", {"patience": 5000}),
         ("colouring", 300, "annealing", {}),
         ("colouring", 30, "steepest", {"sideways": 3}),
+        ("colouring", 40, "one-plus-one", {"mutations": 3.0}),
+        ("costas", 33, "one-plus-one", {}),
+        ("all-interval", 64, "one-plus-one", {"mutations": 3.0}),
     ],
 )
 def test_with_no_target_each_run_keeps_the_candidate_that_had_its_best_cost(problem, n, name, settings):
@@ -82,6 +86,23 @@ def test_with_no_target_each_run_keeps_the_candidate_that_had_its_best_cost(prob
     batch = run_on(name, instance, 4, max_evaluations=30_000, **settings)
     assert batch.status.tolist() == [CAPPED] * 4
     assert np.array_equal(instance.costs(batch.solutions), batch.best_cost)
+
+
+def test_a_graph_with_too_many_colours_to_tally_is_costed_alike(monkeypatch):
+    instance = instance_of("colouring", 60, colours=4, degree=12.0, target=None)
+    tallied = run_on("annealing", instance, 3, max_iterations=3000)
+    monkeypatch.setattr(colouring, "MOST_TALLIES", 0)
+    assert np.array_equal(run_on("annealing", instance, 3, max_iterations=3000).boards, tallied.boards)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 30])
+def test_steepest_takes_the_best_reversal_of_a_tour(n):
+    instance = instance_of("tsp", n)
+    start, moved = (run_on("steepest", instance, 1, max_iterations=moves, max_restarts=0) for moves in (0, 1))
+    tours = np.tile(start.boards[0].astype(int), (math.comb(n, 2), 1))
+    for tour, (low, high) in zip(tours, combinations(range(n), 2), strict=True):
+        tour[low : high + 1] = tour[low : high + 1][::-1].copy()
+    assert moved.best_cost[0] == min(start.best_cost[0], instance.costs(tours).min())
 
 
 def test_a_run_ends_at_the_first_cost_within_its_target():
@@ -108,7 +129,7 @@ def test_steepest_ends_where_every_start_is_a_dead_end():
     assert run_on(solver, instance, 1, max_iterations=7, max_restarts=3).status[0] == STUCK
 
 
-def test_steepest_draws_evenly_among_more_ties_than_it_lists():
+def test_steepest_draws_evenly_among_the_ties_of_many_stretches():
     instance = instance_of("colouring", 5000, degree=0.0, target=-1.0)
     before, after = (
         [run_on("steepest", instance, [seed], sideways=1, max_iterations=moves).boards[0] for seed in range(200)]
