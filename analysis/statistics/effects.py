@@ -17,6 +17,7 @@ from .settings_grid import MOST_PROBES, SettingsGrid, grids
 
 _PLACE = ["problem", "problem_label", "solver", "label", "n", "unit", "machine", "release", "parameter"]
 _VALUES = ("value", "value_low", "value_high")
+FEWEST_FOR_SPREAD = 4
 
 
 def _mixture(samples: Sequence[Sample]) -> Totals:
@@ -58,9 +59,9 @@ def compare_values(study: Study, grid: SettingsGrid, keys: Sequence[str], unit: 
     columns["settings"] = [len(indices) for indices in groups.values()]
     if unit == COST:
         pool_costs = _sampled_costs if scattered else _mixed_costs
-        columns |= cost_standings([pool_costs({index: costs[index] for index in group}) for group in groups.values()])[
-            1
-        ]
+        means = [pool_costs({index: costs[index] for index in group}) for group in groups.values()]
+        columns |= cost_standings(_with_borrowed_spread(means) if probed else means)[1]
+        columns["runs"] = [len(mean.seed) for mean in means]
     else:
         pool = _sampled_totals if scattered else _mixture
         totals = [pool([study.samples(unit)[index] for index in group]) for group in groups.values()]
@@ -84,6 +85,18 @@ def _sampled_costs(costs: Mapping[int, Scores]) -> MeanCost:
     """As `_sampled_totals`. Indices stand for seeds, so that no two observations are taken for a pair."""
     indices = sorted(costs)
     return MeanCost.of(Scores(np.array(indices), np.array([costs[index].values.mean() for index in indices]), False))
+
+
+def _with_borrowed_spread(means: Sequence[MeanCost]) -> list[MeanCost]:
+    """A probe may have too few runs to show their spread. If its value has no effect, that is the best-run value's."""
+    fullest = max(means, key=lambda mean: len(mean.seed))
+    count, filled = len(fullest.seed), []
+    for place, mean in enumerate(means, 1):
+        if len(mean.seed) < FEWEST_FOR_SPREAD <= count:
+            unpaired = np.arange(count) - place * count
+            mean = mean._replace(seed=unpaired, errors=fullest.errors * np.sqrt(count / len(mean.seed)))
+        filled.append(mean)
+    return filled
 
 
 def _comparable_costs(study: Study, grid: SettingsGrid, keys: Sequence[str]) -> dict[int, Scores]:

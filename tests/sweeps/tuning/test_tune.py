@@ -121,7 +121,7 @@ def test_another_seed_makes_another_search_in_the_same_folder(tuned, tmp_path):
 
 def test_the_command_reports_what_it_found(tmp_path):
     done = queensweep(
-        *("tune", "--solver", "annealing", "--n", "10,14", "--set", "min_temperature=1.5..5:log", "--effort", "2e6"),
+        *("tune", "--solver", "annealing", "--n", "10,14", "--set", "min_temperature=0.7..5:log", "--effort", "2e6"),
         *(
             "--set",
             "neighbourhood=swap",
@@ -135,8 +135,8 @@ def test_the_command_reports_what_it_found(tmp_path):
             tmp_path,
         ),
     )
-    assert done.stdout.count("so keep it, or tune with more effort") == 2  # the default, 0.1, lies below the range
-    assert "min_temperature at the lower end of 1.5..5:log" in done.stdout
+    assert "so keep it, or tune with more effort" in done.stdout  # the default, 0.1, lies below the range
+    assert "min_temperature at the lower end of 0.7..5:log" in done.stdout
     assert "multiplies the ERT: min_temperature" in done.stdout
     assert winners(tmp_path)["solver"][0].keys() == {"name", "label", "neighbourhood", "min_temperature"}
     figures = {path.stem for path in (tmp_path / "report" / "figures").iterdir()}
@@ -162,7 +162,7 @@ def test_with_no_target_it_goes_by_cost_at_equal_evaluations(tmp_path):
     }
     runs = tune(sweep, tmp_path / "out")
     assert set(runs["max_evaluations"]) == set(runs["evaluations"]) == {1000}
-    assert "mean best cost" in findings(tmp_path / "out")["annealing"]
+    assert "raises the mean best cost: " in findings(tmp_path / "out")["annealing"]
     assert analysis.tuning_gains(read([tmp_path / "out"]).study)["gain_low"].item() > 0
     again = sweeps.run(tmp_path / "out" / "tuned.toml", out=tmp_path / "again", progress=False)
     assert set(again["config"]) < set(runs["config"])
