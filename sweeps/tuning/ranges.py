@@ -12,8 +12,8 @@ from ..planning.space import Axis
 
 LOG_SCALE_SPAN = 100
 """Bounds that are at least this many times apart are searched on a log scale."""
-EDGE = 0.05
-"""The share of an interval, at either end, that counts as its edge."""
+EDGE = 0.1
+"""The share of an interval, at either end, that counts as its edge. A search's steps are hardly finer."""
 
 
 def declare_ranges(blocks: Sequence[Block], files: Files) -> None:

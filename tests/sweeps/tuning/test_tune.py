@@ -121,7 +121,7 @@ def test_another_seed_makes_another_search_in_the_same_folder(tuned, tmp_path):
 
 def test_the_command_reports_what_it_found(tmp_path):
     done = queensweep(
-        *("tune", "--solver", "annealing", "--n", "10,14", "--set", "min_temperature=0.7..5:log", "--effort", "2e6"),
+        *("tune", "--solver", "annealing", "--n", "20,24", "--set", "min_temperature=0.4..3:log", "--effort", "4e6"),
         *(
             "--set",
             "neighbourhood=swap",
@@ -135,8 +135,8 @@ def test_the_command_reports_what_it_found(tmp_path):
             tmp_path,
         ),
     )
-    assert "so keep it, or tune with more effort" in done.stdout  # the default, 0.1, lies below the range
-    assert "min_temperature at the lower end of 0.7..5:log" in done.stdout
+    assert done.stdout.count("so keep it, or tune with more effort") == 2  # the default, 0.1, lies below the range
+    assert "min_temperature at the lower end of 0.4..3:log" in done.stdout
     assert "multiplies the ERT: min_temperature" in done.stdout
     assert winners(tmp_path)["solver"][0].keys() == {"name", "label", "neighbourhood", "min_temperature"}
     figures = {path.stem for path in (tmp_path / "report" / "figures").iterdir()}
