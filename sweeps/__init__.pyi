@@ -11,5 +11,6 @@ from .errors import SweepError as SweepError
 from .planning.sweep import Sweep as Sweep
 from .published.reproduction import reproduce as reproduce
 from .reading.exports import export as export
+from .running.histories import history as history
 from .running.single_run import solve as solve
 from .running.verification import verify as verify

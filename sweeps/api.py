@@ -9,9 +9,8 @@ import pandas as pd
 from .errors import SweepError
 from .notes import note
 from .planning.blocks import Overrides
-from .planning.plan import make_plan
 from .planning.sweep import SweepLike
-from .plugins import find_problem, find_solver
+from .plugins import make_own_plan
 from .reading import results
 from .reading.loading import spread_frame
 from .reading.reporting import describe_failures, write_report
@@ -54,7 +53,7 @@ def run(
     """
     placement = Placement(engine, workers, address)
     overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, sample=sample)
-    plan = make_plan(overrides.applied_to(sweep), overrides, find_solver, find_problem)
+    plan = make_own_plan(overrides.applied_to(sweep), overrides)
     for text in plan.notes:
         note(text)
     folder = folder_for(plan, out)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from ..contract import CANDIDATES
 from ..native import Kernel
 from ..native.primitives import copy_block
+from ..operators.breeding import is_users
+from ..operators.callbacks import call_crossover_twice, call_mutations, call_selection
 from ..operators.crossover import cross_permutations
 from ..operators.gene_mutation import (
     MEAN_MUTATIONS,
@@ -21,13 +23,13 @@ from ..operators.gene_mutation import (
     reset_mutator,
 )
 from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
-from ..operators.selection import SELECTIONS, Selector, cheapest, new_selector, select_parent, survey
+from ..operators.selection import SELECTIONS, TOURNAMENT, Selector, cheapest, new_selector, select_parent, survey
 from ..operators.string_crossover import STRING_CROSSOVERS, cross_strings
 from ..parameters import Budget
+from ..problems.genetic import GeneticSolver
 from ..runtime.spending import most_without_restarts
 from ..toolkit import (
     Cells,
-    GeneralSolver,
     Landscape,
     Parameter,
     Params,
@@ -83,19 +85,23 @@ class Buffers(NamedTuple):
     """One cell: the first slot of the latest whole generation."""
     selector: Selector
     mutator: Mutator
+    select: Kernel
     cross: Kernel
     mutate: Kernel
 
 
 def allocate(landscape: Landscape, params: Params) -> Buffers:
     size = params.population
+    cross, mutate = (cross_permutations, mutate_permutation) if landscape.permuted else (cross_strings, mutate_string)
+    survey_for = TOURNAMENT if is_users(params.selection) else params.selection  # a tournament needs only the elites
     return Buffers(
         population=landscape.new_population(size, spare_slots=size + 2),
         latest=np.zeros(1, np.int64),
-        selector=new_selector(size, params.selection, params.tournament, params.elites),
+        selector=new_selector(size, survey_for, params.tournament, params.elites),
         mutator=new_mutator(landscape.n, params.mutations),
-        cross=cross_permutations if landscape.permuted else cross_strings,
-        mutate=mutate_permutation if landscape.permuted else mutate_string,
+        select=call_selection if is_users(params.selection) else select_built_in,
+        cross=call_crossover_twice if is_users(params.crossover) else cross,
+        mutate=call_mutations if is_users(params.mutation) else mutate,
     )
 
 
@@ -116,8 +122,8 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
         for rank in range(params.elites):
             clone(population, old + selector.ranks.members[rank], new + rank)
         for child in range(params.elites, size, 2):
-            first = old + select_parent(run, selector, population.costs[old:])
-            second = old + select_parent(run, selector, population.costs[old:])
+            first = old + buffers.select(run, params.selection, selector, population.costs[old:])
+            second = old + buffers.select(run, params.selection, selector, population.costs[old:])
             if not breed(run, params, buffers, (first, second), new + child, min(2, size - child)):
                 return
         buffers.latest[0], old, new = new, new, old
@@ -125,6 +131,11 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
         run.evaluations += size - params.elites
         best = old + cheapest(population.costs[old:], size)
         record(run, population.costs[best], genes_in(population, best))
+
+
+@kernel
+def select_built_in(run: Run, selection: int, selector: Selector, costs: Cells) -> int:
+    return select_parent(run, selector, costs)
 
 
 @kernel
@@ -159,7 +170,7 @@ def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> in
     return most_without_restarts(budget, start=params.population, iteration=max(1, params.population - params.elites))
 
 
-solver = GeneralSolver(
+solver = GeneticSolver(
     name="ga",
     source=SOURCE,
     iteration="one generation",
@@ -172,5 +183,6 @@ solver = GeneralSolver(
     boards=ranked,
     swaps=True,
     adapt=adapt,
+    roles=("selection", "crossover", "mutation"),
     conflict=conflict,
 )

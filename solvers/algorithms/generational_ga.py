@@ -7,15 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import CANDIDATES
+from ..operators.breeding import Breeding, new_breeding
 from ..operators.cells import fill
-from ..operators.crossover import cross, draw_cuts
 from ..operators.draws import below, segment
 from ..operators.mutation import SWAP, mutate
 from ..operators.order import Ranks, new_ranks, reset_ranks, sort_ranks
 from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
 from ..parameters import Budget
+from ..problems.genetic import GeneticSolver
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Cells, GeneralSolver, Landscape, Parameter, Params, Run, interrupted, kernel, record, running
+from ..toolkit import Cells, Landscape, Parameter, Params, Run, interrupted, kernel, record, running
 
 SOURCE = 'asef, "8 Queens Solution with Genetic Algorithm", CodeProject, 2005'
 
@@ -45,6 +46,9 @@ class Buffers(NamedTuple):
     """Scratch: a list of the changed members."""
     mutations: int
     """How many mutations each generation has."""
+    mutation_work: int
+    """Roughly how many cells one of them touches."""
+    breeding: Breeding
 
 
 def allocate(landscape: Landscape, params: Params) -> Buffers:
@@ -52,7 +56,15 @@ def allocate(landscape: Landscape, params: Params) -> Buffers:
     population = landscape.new_population(size)
     rate = Fraction(str(params.gene_mutation_rate))  # in binary, 0.29 * 100 would round down to 28
     mutations = int(rate * (size - 1) * landscape.n) + 1 if rate else 0
-    return Buffers(population, new_ranks(size), np.zeros(size, np.uint8), np.zeros(size, np.int64), mutations)
+    return Buffers(
+        population=population,
+        ranks=new_ranks(size),
+        changed=np.zeros(size, np.uint8),
+        to_cost=np.zeros(size, np.int64),
+        mutations=mutations,
+        mutation_work=2 if params.mutation == SWAP else landscape.n,
+        breeding=new_breeding(params, mutate_segment),
+    )
 
 
 def ranked(buffers: Buffers) -> NDArray[np.integer]:
@@ -77,21 +89,27 @@ def search(run: Run, params: Params, buffers: Buffers) -> None:
         run.evaluations += population.size
 
 
+@kernel
+def mutate_segment(run: Run, mutation: int, genes: Cells) -> None:
+    low, high = segment(run)
+    mutate(run, mutation, genes, low, high)
+
+
 # Each step of a generation returns False if it was interrupted.
 
 
 @kernel
 def breed(run: Run, params: Params, buffers: Buffers) -> bool:
-    population, members = buffers.population, buffers.ranks.members
+    population, members, breeding = buffers.population, buffers.ranks.members, buffers.breeding
     cuts = 0, 0
     for rank in range(population.size // 4 * 2):
         if interrupted(run, run.n):
             return False
         if rank & 1 == 0:  # ranks 2k and 2k + 1 are a pair, so `rank ^ 1` is the partner
-            cuts = draw_cuts(run, params.crossover)
+            cuts = breeding.draw_cuts(run, params.crossover)
         child = members[population.size // 2 + rank]
         first, second = genes_in(population, members[rank]), genes_in(population, members[rank ^ 1])
-        cross(run, params.crossover, cuts, first, second, genes_in(population, child), population.marks)
+        breeding.cross(run, params.crossover, cuts, first, second, genes_in(population, child), population.marks)
         buffers.changed[child] = 1
     return True
 
@@ -100,11 +118,10 @@ def breed(run: Run, params: Params, buffers: Buffers) -> bool:
 def mutate_some(run: Run, params: Params, buffers: Buffers) -> bool:
     population = buffers.population
     for _ in range(buffers.mutations):
-        if interrupted(run, 2 if params.mutation == SWAP else run.n):
+        if interrupted(run, buffers.mutation_work):
             return False
         member = buffers.ranks.members[1 + below(run, population.size - 1)]
-        low, high = segment(run)
-        mutate(run, params.mutation, genes_in(population, member), low, high)
+        buffers.breeding.mutate(run, params.mutation, genes_in(population, member))
         buffers.changed[member] = 1
     return True
 
@@ -127,7 +144,7 @@ def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> in
     return most_without_restarts(budget, start=params.population, iteration=params.population)
 
 
-solver = GeneralSolver(
+solver = GeneticSolver(
     name="generational-ga",
     source=SOURCE,
     iteration="one generation",

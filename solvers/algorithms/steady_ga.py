@@ -1,7 +1,12 @@
 """A steady-state genetic algorithm: the winners of a tournament have two children, who replace the two worst."""
 
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from ..contract import CANDIDATES
-from ..operators.crossover import cross, draw_cuts
+from ..operators.breeding import Breeding, new_breeding
 from ..operators.draws import below, segment, uniform
 from ..operators.mutation import SWAP, mutate
 from ..operators.population import shared_parameters
@@ -17,8 +22,9 @@ from ..operators.steady_population import (
     start_randomly,
 )
 from ..parameters import Budget
+from ..problems.genetic import GeneticSolver
 from ..runtime.spending import most_without_restarts
-from ..toolkit import Cells, GeneralSolver, Landscape, Parameter, Params, Run, kernel, running
+from ..toolkit import Cells, Landscape, Parameter, Params, Run, kernel, running
 
 SOURCE = 'The Persian tutorial "Solving the eight queens problem with a genetic algorithm", after Eiben and Smith'
 
@@ -40,18 +46,24 @@ PARAMETERS = (
 )
 
 
+class Buffers(NamedTuple):
+    population: SteadyPopulation
+    breeding: Breeding
+
+
 @kernel
-def search(run: Run, params: Params, population: SteadyPopulation) -> None:
+def search(run: Run, params: Params, buffers: Buffers) -> None:
+    population, breeding = buffers
     if not start_randomly(run, population):
         return
     while running(run, 4 * population.members.work + params.tournament):
         first, second = hold_tournament(run, population, params.tournament)
-        cuts = draw_cuts(run, params.crossover)
+        cuts = breeding.draw_cuts(run, params.crossover)
         for child in range(CHILDREN):
             genes = child_genes(population, child)
-            cross(run, params.crossover, cuts, first, second, genes, population.members.marks)
+            breeding.cross(run, params.crossover, cuts, first, second, genes, population.members.marks)
             if uniform(run) < params.mutation_rate:
-                mutate_once(run, params.mutation, genes)
+                breeding.mutate(run, params.mutation, genes)
             cost_child(run, population, child, genes)
             first, second = second, first
         run.iterations += 1
@@ -66,15 +78,20 @@ def mutate_once(run: Run, mutation: int, genes: Cells) -> None:
     mutate(run, mutation, genes, low, high)
 
 
-def allocate(landscape: Landscape, params: Params) -> SteadyPopulation:
-    return new_steady_population(landscape.new_population(params.population, CHILDREN), landscape.usual_costs)
+def allocate(landscape: Landscape, params: Params) -> Buffers:
+    population = new_steady_population(landscape.new_population(params.population, CHILDREN), landscape.usual_costs)
+    return Buffers(population, new_breeding(params, mutate_once))
+
+
+def ranked(buffers: Buffers) -> NDArray[np.integer]:
+    return best_first(buffers.population)
 
 
 def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:
     return most_without_restarts(budget, start=params.population, iteration=CHILDREN)
 
 
-solver = GeneralSolver(
+solver = GeneticSolver(
     name="steady-ga",
     source=SOURCE,
     iteration="one tournament and its two children",
@@ -84,6 +101,6 @@ solver = GeneralSolver(
     most_evaluations=most_evaluations,
     search=search,
     allocate=allocate,
-    boards=best_first,
+    boards=ranked,
     permutations_only=True,
 )

@@ -1,7 +1,7 @@
 """What sweeps, solvers and problems ask of one another."""
 
 from ..parameters import Budget
-from .problem import CostSteps, Geometry, Instance, Problem, ProblemDefinition, ProblemParams
+from .problem import CostSteps, Geometry, Instance, Problem, ProblemDefinition, ProblemParams, same_cost
 from .solver import (
     BEST_COST,
     CANDIDATES,
@@ -42,5 +42,5 @@ __all__ = [
     "SOLVED", "SQUARES", "STARTED", "STATUSES", "STOP", "STUCK", "TIMEOUT", "UNSEEDED", "Batch", "BatchResult", "Bits",
     "Budget",
     "CostSteps", "Failure", "Geometry", "Instance", "Integers", "Permutation", "Problem", "ProblemDefinition",
-    "ProblemParams", "Solver", "Space", "Traits", "deterministic", "new_live",
+    "ProblemParams", "Solver", "Space", "Traits", "deterministic", "new_live", "same_cost",
 ]  # fmt: skip

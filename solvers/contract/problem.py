@@ -1,15 +1,14 @@
 """What a sweep and a solver ask of any problem, built in or a user's own."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from numbers import Real
-from os import PathLike
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..parameters import Parameter
 from .spaces import Space
@@ -17,8 +16,15 @@ from .spaces import Space
 ProblemParams = Mapping[str, Any]
 """Every parameter of a problem, resolved and valid. A `file` is an `InstanceFile`, or None."""
 
+COST_TOLERANCE = 1e-9
+"""Two costs of one candidate may differ by this share, since real numbers may be added up in any order."""
 INSTANCES_KEPT = 16
 """How many built instances a process keeps, the most recently used."""
+
+
+def same_cost(one: ArrayLike, other: ArrayLike) -> Any:
+    """Whether two costs of one candidate agree; for arrays of costs, whether each pair does."""
+    return np.isclose(one, other, rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
 
 
 @dataclass(frozen=True)
@@ -29,8 +35,6 @@ class Problem:
     cost: Callable[[NDArray[np.int64]], Any]
     target: float | None = 0
     _: KW_ONLY
-    files: Sequence[str | PathLike[str]] = ()
-    """The data files that the problem reads, so that stored runs are not reused once one has changed."""
     rows_at_once: int = 0
     """If not 0, `cost` also takes a table of up to this many candidates, and returns the cost of each row."""
 

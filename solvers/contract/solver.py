@@ -82,6 +82,8 @@ class Batch(NamedTuple):
     """No run but the first begins once the batch has taken this long."""
     instance: Instance | None = None
     """None is queens, here and wherever an instance is asked for."""
+    watched: bool = False
+    """Whether to give the run's history. Such a batch has one seed, and names its instance."""
 
 
 class Failure(NamedTuple):
@@ -121,6 +123,8 @@ class BatchResult:
     failure: Failure | None = None
     boards: NDArray[np.integer] | None = None
     """The last run's final state, a candidate in each row: its population, best first, or its one candidate."""
+    history: list[dict[str, float]] | None = None
+    """For a watched batch: the run's counts, costs and metrics at some of its iterations, and at its end."""
 
 
 class Solver(Protocol):

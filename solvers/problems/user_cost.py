@@ -20,6 +20,7 @@ COMPILED_CALLS_PER_POLL = 16
 """Nothing says how long a user's cost takes, so the clock is read after this many calls, or after each in Python."""
 ALTERED = "the cost function altered the candidate that it was given; let it work on a copy"
 _USUAL_TYPES = frozenset((float, int, np.float64, np.int64))
+_WHOLE_TYPES = (int, np.int64)
 
 
 class Callback(NamedTuple):
@@ -74,10 +75,7 @@ class UserCost:
         argument = self._argument
         holders = sys.getrefcount(argument)
         try:
-            cost = self._cost(argument)
-            cost = float(cost) if type(cost) in _USUAL_TYPES else _as_number(cost)
-            if not math.isfinite(cost):
-                raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
+            cost = float(as_cost(self._cost(argument)))
         except BaseException as error:  # nothing can be raised through the kernel
             self._error = error
             return math.nan
@@ -87,11 +85,22 @@ class UserCost:
         return cost
 
 
-def _as_number(cost: Any) -> float:
-    value = cost.item() if getattr(cost, "shape", None) == () else cost
-    if not isinstance(value, Real | Decimal):
-        raise TypeError(f"the cost function returned {cost!r:.60}, of type {type(cost).__name__}, which is no number")
-    return float(value)
+def as_cost(returned: Any) -> float:
+    """What a cost function returned, as a plain int or float. Raises if it is no finite number."""
+    cost = returned
+    if type(cost) not in _USUAL_TYPES:
+        cost = cost.item() if getattr(cost, "shape", None) == () else cost
+        if not isinstance(cost, Real | Decimal):
+            kind = type(returned).__name__
+            raise TypeError(f"the cost function returned {returned!r:.60}, of type {kind}, which is no number")
+    if not math.isfinite(cost):
+        raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
+    return int(cost) if isinstance(cost, _WHOLE_TYPES) else float(cost)
+
+
+def is_jitted(function: object) -> bool:
+    """Whether it is under `numba.njit`. Asking Numba would mean importing it."""
+    return type(function).__name__ == "CPUDispatcher"
 
 
 @lru_cache(maxsize=16)
@@ -115,4 +124,4 @@ def _compile_once(cost: Any) -> Any:
 
 def _compile(cost: Callable[..., Any]) -> Any:
     """A C function that calls a `numba.njit` cost, or None for any other cost."""
-    return _compile_once(cost) if type(cost).__name__ == "CPUDispatcher" else None
+    return _compile_once(cost) if is_jitted(cost) else None

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ..contract import DETERMINISTIC, OWN_COUNT, SEEDED, Batch, BatchResult, Instance, Traits, new_live
 from ..native import kernel
 from ..parameters import Budget, Parameter, PerQueen, Value
-from . import launch
+from . import history, launch
 from .run import Run
 from .seed_loop import limit
 
@@ -59,7 +59,11 @@ class KernelSolver(ABC):
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         bound = self._bind(batch.n, batch.params, batch.instance)
-        return launch.run(bound, batch, new_live() if live is None else live)
+        live = new_live() if live is None else live
+        if batch.watched:
+            assert batch.instance, "a history is costed by the instance's checker"
+            return history.watch(bound, batch, batch.instance, live)
+        return launch.run(bound, batch, live)
 
     def run_checked(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """As `run`, but an index outside an array is a failure, which names the file and line.

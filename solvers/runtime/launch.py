@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 from .. import native
 from ..contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, BatchResult, Failure, new_live
 from ..native.interpreting import CannotInterpretError, Interpreter
-from .seed_loop import FOREVER, RUNS, SOLUTIONS, TRACE_ROWS, KernelOutput, nanoseconds, new_kernel_batch, run_seeds
+from .seed_loop import (
+    FOREVER,
+    RUNS,
+    SOLUTIONS,
+    TRACE_ROWS,
+    KernelBatch,
+    KernelOutput,
+    nanoseconds,
+    new_kernel_batch,
+    run_seeds,
+)
 
 CHECKED_LINES = 1_500_000
 """How many lines of a batch are interpreted in the search for a bad index: somewhat under a second's worth."""
@@ -28,6 +38,8 @@ class BoundSearch(NamedTuple):
     boards: Callable[[Any], NDArray[np.integer] | None]
     explain: Callable[[BaseException], BaseException] = lambda raised: raised
     """Gives the cause behind an exception that the kernel raised."""
+    callbacks: object = None
+    """Python objects that the kernel calls by their addresses, and that must therefore live as long as it runs."""
 
 
 def prepare(bound: BoundSearch, batch: Batch) -> None:
@@ -37,24 +49,30 @@ def prepare(bound: BoundSearch, batch: Batch) -> None:
 def run(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) -> BatchResult:
     closing_time = time.perf_counter_ns() + nanoseconds(batch.seconds)
     outputs: list[KernelOutput] = []
-    done, abandoned, failure = 0, False, None
+    done = 0
     while True:
         part, output = new_kernel_batch(batch, done, closing_time, len(bound.metrics), live)
-        try:
-            abandoned = native.call(run_seeds, bound.search, bound.params, bound.buffers, part, output)
-        except native.KernelError as error:
-            failure = _kernel_failure(bound.explain(error.raised), live)
-        outputs.append(_trimmed(output))
+        abandoned, failure = call(run_seeds, bound, part, output)
+        outputs.append(output)
         done += int(output.filled[RUNS])
         if failure or abandoned or done == len(batch.seeds) or live[STOP]:
             break
         if time.perf_counter_ns() >= closing_time:
             break
-    result = _result(batch.seeds[:done], outputs, bound.metrics)
-    result.failure = failure
+    result = gather(batch, outputs, bound.metrics, failure)
     if done and not (abandoned or failure):
         result.boards = bound.boards(bound.buffers)
     return result
+
+
+def call(
+    seed_loop: native.Kernel, bound: BoundSearch, part: KernelBatch, output: KernelOutput
+) -> tuple[bool, Failure | None]:
+    """One call of the kernel. Returns whether it abandoned a run, and the failure of one that raised."""
+    try:
+        return bool(native.call(seed_loop, bound.search, bound.params, bound.buffers, part, output)), None
+    except native.KernelError as error:
+        return False, _kernel_failure(bound.explain(error.raised), part.live)
 
 
 def find_bad_index(bound: BoundSearch, batch: Batch, live: NDArray[np.int64]) -> tuple[int, Failure] | None:
@@ -92,12 +110,16 @@ def _index_failure(error: IndexError, live: NDArray[np.int64]) -> Failure:
     return _failure(message, f"Traceback (most recent call last):\n{calls}{message}\n", live)
 
 
-def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names: tuple[str, ...]) -> BatchResult:
+def gather(
+    batch: Batch, outputs: list[KernelOutput], metric_names: tuple[str, ...], failure: Failure | None
+) -> BatchResult:
+    """The result of a batch, from what each call of the kernel wrote."""
+    outputs = [_trimmed(output) for output in outputs]
     joined = outputs[0] if len(outputs) == 1 else map(np.concatenate, zip(*outputs, strict=True))
     _, counts, best_costs, metrics, solutions, traces, trace_costs = joined
     status, iterations, evaluations, restarts, elapsed, worked = counts.T
     return BatchResult(
-        seeds=np.array(seeds, np.int64),
+        seeds=np.array(batch.seeds[: len(counts)], np.int64),
         status=status.astype(np.int8),
         iterations=iterations,
         evaluations=evaluations,
@@ -109,6 +131,7 @@ def _result(seeds: NDArray[np.int64], outputs: list[KernelOutput], metric_names:
         traces=traces,
         trace_costs=trace_costs,
         metrics=dict(zip(metric_names, metrics.T.copy(), strict=True)),
+        failure=failure,
     )
 
 

@@ -56,9 +56,8 @@ def run(
     Presets: articles, classroom, ga-parameters, operators, problems, scaling
     """
     from ..planning.blocks import Overrides
-    from ..planning.plan import make_plan
     from ..planning.sweep import PRESETS
-    from ..plugins import find_problem, find_solver
+    from ..plugins import make_own_plan
     from ..running.engines.placement import Placement
 
     overrides = Overrides(
@@ -74,7 +73,7 @@ def run(
         max_seconds=max_seconds,
     )
     placement, asked = Placement(engine, workers, address), overrides.applied_to(sweep)
-    plan = make_plan(asked, overrides, find_solver, find_problem)
+    plan = make_own_plan(asked, overrides)
 
     from ..reading.results import read_just
     from ..running.planners import seed_planner

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from ...analysis.text.candidates import Drawing
     from ..running.single_run import PlannedRun, SingleRun
 
+HISTORY_FORMATS = {".png": {}, ".svg": {}, ".pdf": {}}
+
 
 def solve(
     solver: Annotated[
@@ -32,13 +34,15 @@ def solve(
     top: Annotated[int | None, Option(min=1, metavar="COUNT", help="List a GA's best members.")] = None,
     output: Annotated[Path | None, Option(metavar="FILE", help="Write what it found: .txt, .png or .svg.")] = None,
     animate: Annotated[Path | None, Option(metavar="FILE.gif", help="Show the search beside its cost curve.")] = None,
+    history: Annotated[
+        Path | None, Option(metavar="FILE", help="Draw its costs and diversity as it went: .png, .svg or .pdf.")
+    ] = None,
 ) -> None:
     """Make one run, the very one that a sweep stores for this seed, and draw what it found."""
     from ..planning.blocks import QUEENS, Overrides
     from ..planning.grammar import match_name
-    from ..planning.plan import make_plan
     from ..planning.sweep import Sweep
-    from ..plugins import find_problem, find_solver
+    from ..plugins import make_own_plan
 
     overrides = Overrides(
         solver=[solver or ("steady-ga" if match_name(problem, [QUEENS]) else "ga")],
@@ -49,13 +53,16 @@ def solve(
         max_evaluations=max_evaluations,
         max_seconds=max_seconds,
     )
-    plan = make_plan(Sweep(origin="solve"), overrides, find_solver, find_problem)
+    plan = make_own_plan(Sweep(origin="solve"), overrides)
 
+    from ...analysis.text.candidates import cannot_write
     from ..running.batches import closing_own_workers
     from ..running.single_run import PlannedRun
 
     planned = PlannedRun.of(plan, seed)
     _refuse_what_cannot_be_shown(planned, top, output, animate)
+    if history and (why := cannot_write(history, "", 0, HISTORY_FORMATS)):
+        raise BadInput(f"--history: {why}")
     for text in plan.notes:
         note(text)
     with closing_own_workers():
@@ -70,6 +77,8 @@ def solve(
                 _write_findings(run, drawings, output)
             if animate:
                 _write_animation(run, animate)
+            if history:
+                _write_history(run, history)
         except OSError as error:
             raise SweepError(f"cannot write {error.filename}: {error.strerror}") from None
 
@@ -100,10 +109,11 @@ def _print_counts(run: "SingleRun") -> None:
 
 def _findings(run: "SingleRun") -> dict[str, "Drawing"]:
     """The best candidate, and the final one if that is worse, under the keys "best" and "final"."""
-    from ..running.single_run import drawing_of, is_cost
+    from ...solvers.contract import same_cost
+    from ..running.single_run import drawing_of
 
     final = drawing_of(run.planned.instance, run.board)
-    if is_cost(final.cost, run.best_cost):
+    if same_cost(final.cost, run.best_cost):
         return {"best": final}
     if run.best is None:
         return {"final": final}
@@ -167,4 +177,17 @@ def _write_animation(run: "SingleRun", path: Path) -> None:
     frames = list(zip(iterations, drawings_of(run.planned.instance, np.array(candidates)), strict=True))
     path.parent.mkdir(parents=True, exist_ok=True)
     write_animation(frames, run.trace[:, [0, 2]], path, _title(run))
+    note(f"Wrote {path}.")
+
+
+def _write_history(run: "SingleRun", path: Path) -> None:
+    from pandas import DataFrame
+
+    from ...analysis.figures.history import write_history
+
+    rows = run.planned.history_of(run)
+    if not rows:
+        raise SweepError("there is no history to draw: the run costed nothing, or was killed for hanging")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_history(DataFrame(rows), path, _title(run), run.planned.instance.problem.cost_name)
     note(f"Wrote {path}.")

@@ -18,13 +18,19 @@ def verify(
     problem: Annotated[
         list[str] | None, Option(metavar="FILE.py:FUNCTION", help="A problem of your own whose runs to check too.")
     ] = None,
+    operators: Annotated[
+        list[str] | None,
+        Option("--set", metavar="ROLE=FILE.py:FUNCTION", help="An operator of your own whose runs to replay too."),
+    ] = None,
 ) -> None:
     """Recheck every file and solution, replay some runs, and print a digest of the results."""
     options.require_results(folder)
     from ..running import verification
     from ..store.manifest import repair_command
 
-    found = verification.verify(folder, repair=repair, own=solver or (), problem=problem or ())
+    found = verification.verify(
+        folder, repair=repair, own=solver or (), problem=problem or (), operators=operators or ()
+    )
     for path, why in found.problems.items():
         print(escape.terminal(f"damaged: {path}: {why}"))
     for path in found.set_aside:
@@ -42,6 +48,7 @@ def verify(
         note(f"Rewritten by another program, so with no checksum: {display.listing(found.unsealed)}.")
     for what, names, option in (
         ("Not replayed", found.not_replayed, "--solver"),
+        ("Not replayed", found.operators_not_replayed, "--set, as for `run`"),
         ("Neither rechecked nor replayed", found.not_checked, "--problem"),
     ):
         if names:

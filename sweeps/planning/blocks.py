@@ -1,7 +1,7 @@
 """From a sweep and the flags that override it to blocks: a solver on a problem, with every value given for the two."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +72,8 @@ class Block:
     """Which of the sweep's solver blocks and problem blocks it joins."""
     sample: int | None = None
     """How many settings are drawn from its swept parameters; None if they are all listed."""
+    references: dict[str, str] = field(default_factory=dict)
+    """How each of the user's operators was named, by the value that stands for it in `given`."""
 
     @property
     def label(self) -> str:
@@ -92,7 +94,11 @@ class Block:
 
     def as_asked(self) -> dict[str, str | list[str]]:
         """The block as text, for a folder's record."""
-        record = {"name": self.reference} | {key: _as_asked(given.raw) for key, given in self.given.items()}
+        record: dict[str, str | list[str]] = {"name": self.reference}
+        record |= {key: _as_asked(given.raw) for key, given in self.given.items()}
+        for key, value in record.items():
+            named = [self.references.get(one, one) for one in ([value] if isinstance(value, str) else value)]
+            record[key] = named[0] if isinstance(value, str) else named
         if self.problem.name != QUEENS:
             record[PROBLEM_KEY] = self.problem_reference
         if self.sample:

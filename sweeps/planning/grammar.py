@@ -172,6 +172,8 @@ def parse_item(item: str, parameter: Parameter, place: str) -> list[Value | PerQ
         if choice is None:
             raise BadInput(f"{place}: {item!r} is not a choice; {suggest(item, parameter.choices)}")
         return [choice]
+    if word == parameter.default:  # a number whose default is a word, as the target of a user's problem has
+        return [word]
     if parameter.kind is bool:
         if word not in TRUTHS:
             raise BadInput(f"{place}: {item!r} is not allowed; allowed: {allowed(parameter)}")

@@ -14,6 +14,7 @@ from . import grammar, limits
 from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
 from .grid import Grid, Point, grids_of
 from .idle import idle_parameters
+from .operators import OperatorLoader, load_operators
 from .seeds import FIRST_SEEDS, Seeds, is_auto
 from .settings import apply_settings
 from .skips import Skip, refuse_if_fatal, skip_note
@@ -142,11 +143,14 @@ def make_plan(
     overrides: Overrides | None = None,
     find_solver: FindSolver = find_built_in,
     find_problem: FindProblem = find_built_in_problem,
+    operators: OperatorLoader | None = None,
 ) -> Plan:
-    """Pass the finders of `plugins` to allow users' code too. Where seeds are `auto`, the plan has the first 100."""
+    """`plugins.make_own_plan` allows users' code too. Where seeds are `auto`, the plan has the first 100."""
     overrides = overrides or Overrides()
     blocks = blocks_of(sweep, overrides, find_solver, find_problem)
     apply_settings(blocks, overrides)
+    if operators:
+        load_operators(blocks, sweep.base, operators)
     sample, precision = sample_of(sweep, overrides), precision_of(sweep, overrides, blocks)
     plan = plan_of(sweep, grids_of(blocks, sample), precision)
     if sample and not any(block.sample for block in blocks):

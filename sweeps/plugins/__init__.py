@@ -1,9 +1,20 @@
-"""Users' own solvers and problems. Each is frozen when it is loaded, and runs only in supervised worker processes."""
+"""Users' own solvers, problems and operators. Each is frozen when loaded, and runs only in supervised workers."""
 
-from .lookup import find_problem, find_solver
+from .lookup import find_problem, find_solver, make_own_plan
+from .operators import OWN_OPERATORS
 from .search import Search
 from .solver import load, supervised
 from .trial import try_out
 from .workers import close
 
-__all__ = ["Search", "close", "find_problem", "find_solver", "load", "supervised", "try_out"]
+__all__ = [
+    "OWN_OPERATORS",
+    "Search",
+    "close",
+    "find_problem",
+    "find_solver",
+    "load",
+    "make_own_plan",
+    "supervised",
+    "try_out",
+]

@@ -67,7 +67,7 @@ class Examiner:
 
     def look_at(self, configuration: Configuration, probes: Prober) -> None:
         opening = {}
-        if self._solver.compiled:
+        if self._solver.compiled and not self._solver.operators:
             self._check_bounds(configuration, probes)
         elif not self.findings:  # the cost of first calls would cut the first sample too short
             brief = configuration.budget._replace(max_seconds=SHORTEST_RUN_SECONDS)
@@ -89,6 +89,8 @@ class Examiner:
             raise BadInput(f"{configuration} indexes outside an array, so nothing was run:\n{failure.traceback}")
 
     def _counts(self, runs: list[Sighting]) -> str:
+        if self._solver.operators:  # the built-in solver around them does the counting
+            return CANDIDATES
         if _hides_its_search(runs):
             return NOTHING
         return OWN_COUNT if self._solver.compiled or any(run.counted for run in runs) else CANDIDATES
@@ -101,7 +103,7 @@ class Examiner:
             return DETERMINISTIC
         if any(run.threads > 1 for run in runs):
             return UNSEEDED
-        if not _all_alike(runs):
+        if self._solver.operators or not _all_alike(runs):
             return SEEDED
         cut_short = sample.budget[:2] != configuration.budget[:2]
         if cut_short and self._second_look_left:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...solvers.contract import CostSteps, Geometry, Instance, Problem, ProblemParams, Space
 from ...solvers.parameters import Parameter
 from ...solvers.problems.steps import measure_steps
+from ...solvers.problems.user_cost import is_jitted
 from ..errors import BadInput
 from .data_files import Data, write_data
 from .generators import seed_global_generators
@@ -31,7 +32,7 @@ class Outline(NamedTuple):
 
     @classmethod
     def of(cls, problem: Problem) -> "Outline":
-        return cls(problem.space, problem.target, compiled=hasattr(problem.cost, "py_func"))
+        return cls(problem.space, problem.target, compiled=is_jitted(problem.cost))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -108,5 +109,3 @@ def _check(problem: Any, n: int) -> None:
         raise BadInput(f"it returned {problem!r:.60}, and must return Problem(space, cost)")
     if problem.space.n != n:
         raise ValueError(f"its space has {problem.space.n} positions, so n must be {problem.space.n}")
-    if problem.files:
-        raise BadInput(f"its files must be known before it is called, so {HOW_TO_DECLARE}")

@@ -1,11 +1,8 @@
 """Checking and costing one candidate of any problem, as `search.cost` does."""
 
-import math
 from array import array
 from collections import Counter
 from collections.abc import Callable
-from decimal import Decimal
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,14 +11,11 @@ from numpy.typing import NDArray
 from ...solvers.contract import PERMUTATIONS, Instance, Problem, Space
 from ...solvers.problems.candidates import as_list, whole_values
 from ...solvers.problems.queens.scoring import Columns, judge_for
-from ...solvers.problems.user_cost import ALTERED
+from ...solvers.problems.user_cost import ALTERED, as_cost
 from ..planning.blocks import QUEENS
 
 Judge = Callable[[Any], tuple[float, Columns]]
 """From a candidate to its cost and a copy of its values. What is outside the space raises an error that says why."""
-
-TOLERANCE = 1e-9
-"""Two costs of one candidate may differ by this share, since a library may add up real numbers in any order."""
 
 
 def judge_of(instance: Instance) -> Judge:
@@ -45,17 +39,7 @@ def checked_cost(problem: Problem, candidate: NDArray[np.int64]) -> float:
     cost = problem.cost(candidate)
     if candidate.tobytes() != before:
         raise ValueError(ALTERED)
-    if isinstance(cost, np.generic | np.ndarray) and cost.ndim == 0:
-        cost = cost.item()
-    if not isinstance(cost, int | float | Real | Decimal):
-        raise TypeError(f"the cost function returned {cost!r:.40}, of type {type(cost).__name__}, which is no number")
-    if not math.isfinite(cost):
-        raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
-    return cost if isinstance(cost, int) else float(cost)
-
-
-def same_cost(one: float, other: float) -> bool:
-    return math.isclose(one, other, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    return as_cost(cost)
 
 
 def _as_integers(candidate: Any) -> NDArray[np.int64]:

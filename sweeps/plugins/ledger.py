@@ -59,6 +59,7 @@ class EndedRun(NamedTuple):
     """Its best."""
     kept: bool
     """Whether that candidate is stored with the run."""
+    history: list[dict[str, float]] | None = None
 
 
 TracePoint = tuple[int, int, int, float]
@@ -185,4 +186,5 @@ def as_result(n: int, runs: list[EndedRun], points: list[TracePoint], failure: F
         metrics={name: np.array([run.metrics.get(name, np.nan) for run in runs], np.float64) for name in names},
         failure=failure,
         boards=candidates(runs[-1:]) if runs and runs[-1].candidate else None,
+        history=runs[-1].history if runs else None,
     )

@@ -7,12 +7,20 @@ from typing import TypeVar
 from ... import solvers
 from ...solvers import ProblemDefinition, Solver
 from ..errors import BadInput
-from ..planning.blocks import find_built_in, find_built_in_problem
+from ..planning.blocks import Overrides, find_built_in, find_built_in_problem
+from ..planning.plan import Plan, make_plan
+from ..planning.sweep import Sweep
+from .operators import OWN_OPERATORS
 from .problem import load_problem
 from .signature import Description
 from .solver import load
 
 Own = TypeVar("Own", bound=Description)
+
+
+def make_own_plan(sweep: Sweep, overrides: Overrides | None = None) -> Plan:
+    """A plan in which any solver, problem or operator may be a user's."""
+    return make_plan(sweep, overrides, find_solver, find_problem, OWN_OPERATORS)
 
 
 def find_solver(reference: object, base: Path, place: str) -> Solver:

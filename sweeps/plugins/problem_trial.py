@@ -5,9 +5,8 @@ import random
 from collections.abc import Sequence
 from time import perf_counter
 
-from ...solvers.contract import Instance
+from ...solvers.contract import Instance, same_cost
 from ..errors import BadInput
-from .judging import same_cost
 from .problem import OwnProblem
 from .problem_calls import CostSample, check_indices, sample_costs
 from .supervision import call_patiently

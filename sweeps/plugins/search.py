@@ -92,12 +92,12 @@ class Search:
         """A candidate drawn from `rng`, each as likely as the next."""
         return self.space.random(self.rng)
 
-    def cost(self, candidate: Sequence[int] | np.ndarray) -> float:
-        """Count an evaluation and return the candidate's cost. Ends the run at the target or a spent budget."""
+    def cost(self, board: Sequence[int] | np.ndarray) -> float:
+        """Count an evaluation and return the cost of a candidate. Ends the run at the target or a spent budget."""
         with self._lock:
             if self._status is not None or _in_child:
                 self._stop()
-            cost, values = self._judge(candidate)
+            cost, values = self._judge(board)
             self._evaluations = self._cells[EVALUATIONS] = evaluations = self._evaluations + 1
             if cost < self._best_cost:
                 self._improve(cost, values)

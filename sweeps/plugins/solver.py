@@ -1,6 +1,6 @@
-"""A solver that runs in a worker under supervision, because it or its problem is a user's."""
+"""A solver that runs in a worker under supervision, because it, its problem or an operator is a user's."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,8 @@ _never_warmed: set[Hashable] = set()
 class SupervisedSolver(SolverDescription):
     program: Program | None = field(repr=False, compare=False)
     """None for a built-in solver."""
+    operators: Sequence[Program] = field(default=(), repr=False, compare=False)
+    """The user's functions that a built-in solver calls. `literals` names each by its key."""
 
     def __hash__(self) -> int:
         return hash((self.name, self.version))
@@ -47,7 +49,7 @@ class SupervisedSolver(SolverDescription):
     def programs(self, instance: Instance | None) -> list[Program]:
         """All the user's code that a worker needs to run it on this instance."""
         problem = own_problem(instance)
-        return [program for program in (problem and problem.program, self.program) if program]
+        return [program for program in (problem and problem.program, self.program, *self.operators) if program]
 
     def parameters_for(self, instance: Instance | None) -> tuple[Parameter, ...]:
         return self._ask("parameters_for", instance) if self.compiled else self.parameters
@@ -71,7 +73,7 @@ class SupervisedSolver(SolverDescription):
 
     def prepare_in(self, worker: Worker, n: int, params: Mapping[str, Value], instance: Instance | None) -> None:
         if not worker.load(never):
-            worker.call(solver_calls.prepare, self.key, n, dict(params), instance, give_up=never)
+            worker.call(solver_calls.prepare, self.key, n, self.arguments(params), instance, give_up=never)
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         """Run a batch, up to its first failure or hang."""
@@ -102,7 +104,7 @@ class SupervisedSolver(SolverDescription):
 
     def _warm_up(self, worker: Worker, batch: Batch, live: NDArray[np.int64]) -> bool:
         """Pay for the first calls of the user's Python code outside any stored run. False if that ended the worker."""
-        if self.compiled and not own_problem(batch.instance):
+        if self.compiled and not (self.operators or own_problem(batch.instance)):
             return True
         configuration = self.key, batch.n, batch.instance, *batch.params.items()
         if configuration in worker.warmed or _never_warmed & {worker.keys, configuration}:
@@ -128,8 +130,11 @@ def own_problem(instance: Instance | None) -> OwnProblem | None:
 
 
 def supervised(solver: Solver, instance: Instance | None) -> Solver:
-    """The solver as it must be run on this instance: in a worker, if either of them is a user's."""
-    if isinstance(solver, SupervisedSolver) or not own_problem(instance):
+    """The solver as it must be run on this instance: in a worker, if either of them is a user's.
+
+    A solver that was loaded from a user's code sees to that itself.
+    """
+    if isinstance(solver, SolverDescription) or not own_problem(instance):
         return solver
     return SupervisedSolver(**vars(describe_compiled(solver)), program=None)
 

@@ -2,14 +2,17 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from ... import solvers
 from ...solvers.contract import STOP, Batch, BatchResult, Instance, Problem
+from ...solvers.problems.genetic import GeneticSolver
 from ..planning.blocks import QUEENS
 from .batch_context import BatchContext
+from .generators import seed_global_generators
 from .hosted_problem import UsersProblem, hosted
 from .ledger import BLOATED
 from .observed import ObservedSearch
@@ -17,10 +20,17 @@ from .problem_calls import call_cost_once
 from .rechecking import recheck, recheck_batch
 from .search import Search, prepare_process, run_once
 from .signature import is_compiled
+from .watched import WatchedSearch
 from .worker import Host, muted
 
 MEMORY_CHECK_SECONDS = 0.1
 MOST_GROWTH_BYTES = 500_000_000
+
+
+class OperatorKey(NamedTuple):
+    """The value of a parameter that stands for a user's operator, which the worker has under this key."""
+
+    key: str
 
 
 def call_method(host: Host, key: str, method: str, instance: Instance | None, arguments: Mapping[str, Any]) -> Any:
@@ -31,7 +41,7 @@ def prepare(host: Host, key: str, n: int, params: Mapping[str, Any], instance: I
     solver, instance = _solver(host, key), instance and hosted(host, instance)
     _own_problem(instance)
     if is_compiled(solver):
-        solver.prepare(n, params, instance)
+        solver.prepare(n, _with_functions(host, params), instance)
 
 
 def run(host: Host, key: str, batch: Batch, stored: bool = True) -> BatchResult | None:
@@ -52,7 +62,8 @@ def rehearse(host: Host, key: str, batch: Batch) -> BatchResult | None:
 
 
 def warm_up(host: Host, key: str, batch: Batch) -> None:
-    if not is_compiled(_solver(host, key)):
+    has_operator = any(isinstance(value, OperatorKey) for value in batch.params.values())
+    if has_operator or not is_compiled(_solver(host, key)):
         rehearse(host, key, batch)
     elif batch.instance:
         call_cost_once(host, batch.instance)
@@ -65,11 +76,17 @@ def check_bounds(host: Host, key: str, batch: Batch) -> BatchResult:
 
 
 def _solver(host: Host, key: str) -> Any:
-    return host.subjects[key] if key in host.subjects else solvers.get(key)
+    solver = host.subjects[key] if key in host.subjects else solvers.get(key)
+    return replace(solver, seed_others=seed_global_generators) if isinstance(solver, GeneticSolver) else solver
+
+
+def _with_functions(host: Host, params: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: host.subjects[one.key] if isinstance(one, OperatorKey) else one for name, one in params.items()}
 
 
 def _hosted_batch(host: Host, batch: Batch) -> Batch:
-    return batch._replace(instance=batch.instance and hosted(host, batch.instance))
+    instance = batch.instance and hosted(host, batch.instance)
+    return batch._replace(params=_with_functions(host, batch.params), instance=instance)
 
 
 def _own_problem(instance: Instance | None) -> Problem | None:
@@ -91,10 +108,11 @@ class FunctionRunner:
         host, deadline = self._host, perf_counter() + batch.seconds
         instance = batch.instance or Instance(solvers.get_problem(QUEENS), batch.n, {})
         context, problem = BatchContext(batch, instance, host.ledger), _own_problem(instance)
+        kind = WatchedSearch if batch.watched else Search if stored else ObservedSearch
         for k, seed in enumerate(batch.seeds.tolist()):
             if host.ledger.cells[STOP] or (k and perf_counter() >= deadline):
                 return
-            search = (Search if stored else ObservedSearch)(context, seed, k < batch.traced)
+            search = kind(context, seed, k < batch.traced)
             late = run_once(solver, search)
             if problem and search._best:
                 host.ledger.start_clock()

@@ -10,6 +10,7 @@ from ...solvers.contract import FIXED_SEED, NOTHING, UNSEEDED, Instance, Traits
 from ..planning.plan import Configuration, Plan
 from . import workers
 from .examination import Finding, examine
+from .operators import SolverWithOperators
 from .probes import Subject
 from .problem import OwnProblem
 from .problem_trial import try_problem
@@ -68,7 +69,9 @@ def _try_solvers(
     untried: dict[tuple[SupervisedSolver, OwnProblem | None], dict[Configuration, Instance | None]] = defaultdict(dict)
     for c in plan.requests:
         solver = plan.solvers[c.solver]
-        if not isinstance(solver, SupervisedSolver):
+        if isinstance(solver, SolverWithOperators):
+            solver = solver.for_values(c.parameters, plan.instance(c))
+        if not isinstance(solver, SupervisedSolver) or not (solver.program or solver.operators):
             continue
         if c.id in known and _was_tried(traits := known[c.id].traits):
             findings[c] = Finding(traits.counts, traits.seeding)
@@ -89,7 +92,8 @@ def _try_solver(subject: Subject, note: Callable[[str], None]) -> dict[Configura
     tried = examine(subject, *_in_order_of_trial(configurations))
     for fault, warning in WARNINGS.items():
         if faulty := [c for c, finding in tried.items() if fault in finding]:
-            note(f"{solver.name if len(faulty) == len(tried) else faulty[0]} {warning}")
+            advice = warning.replace("search.rng", "the operator's rng") if solver.operators else warning
+            note(f"{solver.name if solver.program and len(faulty) == len(tried) else faulty[0]} {advice}")
     return {c: tried.get(c) or tried[_most_like(c, list(tried))] for c in configurations} if tried else {}
 
 

@@ -11,9 +11,9 @@ from ..errors import BadInput, SweepError, suggest
 from ..machine import command_line
 from ..notes import note
 from ..planning.blocks import Overrides
-from ..planning.plan import Plan, make_plan
+from ..planning.plan import Plan
 from ..planning.seeds import is_auto
-from ..plugins import find_problem, find_solver
+from ..plugins import make_own_plan
 from ..reading import results
 from ..reading.loading import spread_frame
 from ..reading.reporting import describe_failures, versions_behind, writing_report
@@ -65,7 +65,7 @@ def reproduce(
 
 
 def _plan(claim: Claim, seeds: Any) -> Plan:
-    plan = make_plan(claim.sweep, Overrides(seeds=seeds), find_solver, find_problem)
+    plan = make_own_plan(claim.sweep, Overrides(seeds=seeds))
     for given in (block.given["seeds"] for block in plan.blocks):
         if is_auto(given):
             raise BadInput(f"{given.place}: a claim must give the same runs on any machine, so not auto; give a count")

@@ -66,8 +66,8 @@ class WrongVersion(SweepError):
 
 
 def own_or_none(solver: Solver) -> Solver | None:
-    """The solver if it is a user's own, and None if it is built in."""
-    return None if solver.name in solvers.NAMES else solver
+    """The solver if it is a user's own or has a user's operators, and None if its name is enough to find it."""
+    return None if solver.name in solvers.NAMES and solver is solvers.get(solver.name) else solver
 
 
 @contextmanager

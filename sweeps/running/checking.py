@@ -5,10 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import COUNTS, SOLVED, BatchResult, Failure, Instance
-
-COST_TOLERANCE = 1e-9
-"""A kernel may add up real costs in another order than the checker does."""
+from ...solvers.contract import COUNTS, SOLVED, BatchResult, Failure, Instance, same_cost
 
 
 def without_false_claims(result: BatchResult, instance: Instance) -> tuple[BatchResult, list[Failure]]:
@@ -17,7 +14,7 @@ def without_false_claims(result: BatchResult, instance: Instance) -> tuple[Batch
     keepers = np.flatnonzero(~np.isnan(result.best_cost) if target is None else result.status == SOLVED)
     costs = instance.costs(result.solutions)
     reached = ~np.isnan(costs) if target is None else costs <= target
-    right = reached & np.isclose(costs, result.best_cost[keepers], rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
+    right = reached & same_cost(costs, result.best_cost[keepers])
     if right.all():
         return result, []
     failures = []

@@ -13,6 +13,7 @@ from ...solvers import Solver
 from ...solvers.contract import STOP, UNSEEDED, new_live
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
+from ..plugins.operators import operators_in, operators_lacking
 from ..store import schema
 from ..store.run_hashes import run_hashes
 from .batches import Outcome, ScheduledBatch, execute, own_or_none
@@ -36,6 +37,7 @@ class Replayer:
         self._instances = instances
         self._own = {solver.name: solver for solver in own}
         self.not_at_hand: set[str] = set()
+        self.operators_not_at_hand: set[str] = set()
         self.unseeded: set[str] = set()
         self.raising: set[str] = set()
 
@@ -46,6 +48,9 @@ class Replayer:
         solver = self._solver(c)
         if solver is None or solver.version != c.version:
             self.not_at_hand.add(_named(c))
+            return False
+        if lacking := operators_lacking(solver, c.values):
+            self.operators_not_at_hand.update(lacking)
             return False
         return self._instances.get(c) is not None
 
@@ -88,11 +93,12 @@ class Replayer:
         return again.traces.filter(schema.held_by(again.traces, {c.id: same}))
 
     def _solver(self, c: Configuration) -> Solver | None:
-        return solvers.get(c.solver) if c.solver in solvers.NAMES else self._own.get(c.solver)
+        return self._own.get(c.solver) or (solvers.get(c.solver) if c.solver in solvers.NAMES else None)
 
 
 def _named(c: Configuration) -> str:
-    return f"{c.solver} (version {c.version})"
+    with_operators = "".join(f" with {operator}" for operator in operators_in(c.solver, c.values))
+    return f"{c.solver} (version {c.version}){with_operators}"
 
 
 def _execute(batch: ScheduledBatch) -> Outcome:

@@ -13,20 +13,22 @@ from numpy.typing import NDArray
 
 from ...analysis.text.candidates import Drawing
 from ...solvers import Batch, BatchResult, Budget, Instance, Integers, Solver
-from ...solvers.contract import COUNTS, STATUSES, STOP, new_live
+from ...solvers.contract import COUNTS, STATUSES, STOP, new_live, same_cost
 from .. import plugins
 from ..errors import BadInput, SweepError
 from ..planning import grammar
-from ..planning.plan import Configuration, Plan, make_plan
+from ..planning.plan import Configuration, Plan
 from ..planning.seeds import SEED
 from ..planning.sweep import Sweep
 from .batches import closing_own_workers
-from .checking import COST_TOLERANCE, without_false_claims
+from .checking import without_false_claims
 
 Candidate = NDArray[np.integer]
 
 FRAMES = 60
 POLL_SECONDS = 0.1
+WATCHING_SLOWDOWN, WATCHING_SECONDS = 10, 5.0
+"""A watched run's time limit is this many times its own, and this much more. It serves only to end code that hangs."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class SingleRun:
         if not len(self.boards):
             return None
         with closing_own_workers():
-            if is_cost(self.planned.instance.costs(self.boards[:1])[0], self.best_cost):
+            if same_cost(self.planned.instance.costs(self.boards[:1])[0], self.best_cost):
                 return self.board
             return self.planned.best_of(self)
 
@@ -121,20 +123,43 @@ class PlannedRun:
                     yield iteration, state[0]
         yield run.iterations, run.board
 
+    def history(self) -> list[dict[str, float]]:
+        """The rows of `sweeps.history`.
+
+        Watching slows a run, so one that has a time limit is first made unwatched, to find where it ends.
+        """
+        budget = self.configuration.budget
+        if budget.max_seconds is not None:
+            return self.history_of(self.run())
+        return self._result(budget, watched=True).history or []
+
+    def history_of(self, run: SingleRun) -> list[dict[str, float]]:
+        """The history of a run that has been made. If that timed out, its counts take the place of its time limit."""
+        budget = self.configuration.budget
+        if run.status == "timeout":
+            if math.isnan(run.best_cost):
+                return []
+            budget = budget._replace(max_iterations=run.iterations or None, max_evaluations=run.evaluations or None)
+        if budget.max_seconds is not None:
+            budget = budget._replace(max_seconds=WATCHING_SLOWDOWN * budget.max_seconds + WATCHING_SECONDS)
+        return self._result(budget, watched=True).history or []
+
     def best_of(self, run: SingleRun) -> Candidate | None:
         """Repeats a run with its best cost as the target, so that it stops at its best candidate and keeps that."""
         budget = Budget(max_iterations=run.iterations + 1)
         result = replace(self, instance=_with_target(self.instance, run.best_cost))._result(budget)
-        found = len(result.solutions) and is_cost(result.best_cost[0], run.best_cost)
+        found = len(result.solutions) and same_cost(result.best_cost[0], run.best_cost)
         return result.solutions[0] if found else None
 
     def _final_state(self, result: BatchResult) -> NDArray[np.integer]:
         return np.empty((0, self.configuration.n), int) if result.boards is None else result.boards
 
-    def _result(self, budget: Budget) -> BatchResult:
+    def _result(self, budget: Budget, watched: bool = False) -> BatchResult:
         """The run is made on another thread, because this one would not hear Ctrl-C from inside a kernel."""
         c, live, pool = self.configuration, new_live(), ThreadPoolExecutor(1)
-        batch = Batch(c.n, c.parameters, budget, np.array([self.seed]), traced=1, instance=self.instance)
+        batch = Batch(
+            c.n, c.parameters, budget, np.array([self.seed]), traced=1, instance=self.instance, watched=watched
+        )
         try:
             running = pool.submit(plugins.supervised(self.solver, self.instance).run, batch, live)
             while not running.done():  # on Windows, Ctrl-C cannot interrupt a wait that has no end
@@ -164,10 +189,6 @@ def _with_target(instance: Instance, target: float) -> Instance:
     if "target" in instance.params:
         return replace(instance, params={**instance.params, "target": target})
     return _AimedInstance(instance.problem, instance.n, instance.params, target)
-
-
-def is_cost(found: float, claimed: float) -> bool:
-    return math.isclose(found, claimed, rel_tol=COST_TOLERANCE, abs_tol=COST_TOLERANCE)
 
 
 def drawing_of(instance: Instance, candidate: Candidate) -> Drawing:
@@ -200,20 +221,29 @@ def solve(
     `parameters` are the solver's, the problem's and the three budgets. `problem` may also be a block that holds its own
     parameters, such as `{"name": "trap", "block": 4}`. `n` is 8 unless a file or the problem says otherwise.
     """
+    return PlannedRun.of(plan_of_call("solve", solver, n, Sweep.seeds, problem, parameters), seed).run()
+
+
+def plan_of_call(
+    caller: str, solver: object, n: object, seeds: object, problem: object, parameters: dict[str, object]
+) -> Plan:
+    """The plan for the arguments of `solve` or `history`."""
     if not isinstance(problem, Mapping):
-        problem = {"name": problem, **_take_problem_parameters(solver, problem, parameters)}
-    sweep = Sweep(solver=[{"name": solver, **parameters}], problem=[problem], n=n, origin="solve")
-    return PlannedRun.of(make_plan(sweep, None, plugins.find_solver, plugins.find_problem), seed).run()
+        problem = {"name": problem, **_take_problem_parameters(caller, solver, problem, parameters)}
+    block = {"name": solver, **parameters}
+    return plugins.make_own_plan(Sweep(solver=[block], problem=[problem], n=n, seeds=seeds, origin=caller))
 
 
-def _take_problem_parameters(solver: object, problem: object, parameters: dict[str, object]) -> dict[str, object]:
+def _take_problem_parameters(
+    caller: str, solver: object, problem: object, parameters: dict[str, object]
+) -> dict[str, object]:
     """Remove the problem's parameters from `parameters`, and return them."""
-    theirs = [one.name for one in plugins.find_problem(problem, Path(), "solve").parameters if one.name in parameters]
+    theirs = [one.name for one in plugins.find_problem(problem, Path(), caller).parameters if one.name in parameters]
     if theirs:
-        for one in plugins.find_solver(solver, Path(), "solve").parameters:
+        for one in plugins.find_solver(solver, Path(), caller).parameters:
             if one.name in theirs:
                 raise BadInput(
-                    f"solve: both the solver and the problem have a parameter {one.name!r}; "
+                    f"{caller}: both the solver and the problem have a parameter {one.name!r}; "
                     f'give the problem as a block, as in problem={{"name": ..., "{one.name}": ...}}'
                 )
     return {name: parameters.pop(name) for name in theirs}

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from ... import solvers
 from ...solvers import Instance, ProblemDefinition
+from ...solvers.contract import same_cost
 from ..errors import BadInput
 from ..planning.plan import Configuration, InstanceKey
 from ..store.folder import Folder
 from ..store.instance_files import read_instance_file
-from .checking import COST_TOLERANCE
 
 
 class StoredInstances:
@@ -38,7 +38,7 @@ class StoredInstances:
         if instance is None:
             return None
         try:
-            return np.isclose(instance.costs(candidates), costs, rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
+            return same_cost(instance.costs(candidates), costs)
         except BadInput as error:  # a user's code raised, which says nothing of the rows
             self.errors.setdefault(c.problem, str(error))
             return None

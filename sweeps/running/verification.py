@@ -1,6 +1,6 @@
 """Verifying and repairing a folder: the store's checks of its files, and then a sample of its runs replayed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..planning.grammar import is_list
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
 from ..plugins import find_problem, find_solver
+from ..plugins.operators import solvers_with_operators
 from ..store import schema
 from ..store.checks import FileChecks, SampledRun, check_files
 from ..store.folder import Folder
@@ -49,6 +50,8 @@ class Verification:
     """Files with no checksum, which another program must have written."""
     not_replayed: list[str] = field(default_factory=list)
     """Solvers, with their versions, that are not at hand."""
+    operators_not_replayed: list[str] = field(default_factory=list)
+    """Users' operators, with their roles and versions, that are not at hand."""
     not_checked: list[str] = field(default_factory=list)
     """Problems, with their versions, that are not at hand. Their runs are neither costed again nor replayed."""
     notes: list[str] = field(default_factory=list)
@@ -59,12 +62,20 @@ class Verification:
         return not self.problems
 
 
-def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = (), problem: Any = ()) -> Verification:
+def verify(
+    path: str | Path,
+    *,
+    repair: bool = False,
+    own: Sequence[object] = (),
+    problem: Any = (),
+    operators: Sequence[str] | Mapping[str, Any] = (),
+) -> Verification:
     """Check a folder. `repair` moves what is wrong to its `damaged/`, so that the next run recomputes it, and makes a
     lost manifest or lost traces again.
 
     A folder never causes code to be run: runs of a user's solver are replayed only if it is given in `own`, and
-    runs on a user's problem are checked only if it is `problem`, or in that list.
+    runs on a user's problem are checked only if it is `problem`, or in that list. Runs with a user's operator are
+    replayed only if it is in `operators`, as in `{"crossover": edge}`.
     """
     folder, found = Folder(path), Verification()
     try:
@@ -75,7 +86,8 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
     with locked(folder) if repair else nullcontext(), closing_own_workers():
         named = problem if is_list(problem) else [problem]
         instances = StoredInstances(folder, [find_problem(one, Path(), "--problem") for one in named])
-        replayer = Replayer([find_solver(one, Path(), "--solver") for one in own], instances)
+        at_hand = [find_solver(one, Path(), "--solver") for one in own] + solvers_with_operators(operators)
+        replayer = Replayer(at_hand, instances)
         checks = check_files(folder, instances.recheck)
         found.problems |= checks.problems
         if repair:
@@ -92,6 +104,7 @@ def verify(path: str | Path, *, repair: bool = False, own: Sequence[object] = ()
     found.runs, found.solutions, found.timeouts = checks.runs, checks.solutions, checks.timeouts
     found.digest, found.unsealed = checks.digest, sorted(checks.unsealed)
     found.not_replayed, found.not_checked = sorted(replayer.not_at_hand), sorted(instances.not_at_hand)
+    found.operators_not_replayed = sorted(replayer.operators_not_at_hand)
     for name in sorted(instances.lost_files):
         found.notes.append(
             f"The runs on {name} went unchecked: the folder lacks a copy, which the next `run` restores."

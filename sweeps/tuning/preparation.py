@@ -11,12 +11,13 @@ from ..planning.blocks import Block, Overrides, blocks_of
 from ..planning.grammar import Given
 from ..planning.grid import grids_of
 from ..planning.instances import Files
+from ..planning.operators import load_operators
 from ..planning.plan import Plan, plan_of
 from ..planning.seeds import Seeds
 from ..planning.settings import apply_settings
 from ..planning.sweep import Sweep, SweepLike
 from ..planning.sweep_wide import one_number, precision_of
-from ..plugins import find_problem, find_solver
+from ..plugins import OWN_OPERATORS, find_problem, find_solver
 from .ranges import declare_ranges
 from .subject import Subject
 
@@ -59,6 +60,7 @@ def prepare(source: SweepLike | None, overrides: Overrides, effort: Any, seed: A
     seed = one_number(Given(seed, "--seed"), SEARCH_SEED, "1")
     blocks = blocks_of(sweep, overrides, find_solver, find_problem)
     apply_settings(blocks, overrides)
+    load_operators(blocks, sweep.base, OWN_OPERATORS)
     precision = precision_of(sweep, overrides, blocks)
     files: Files = {}
     for some in _by_solver(blocks):

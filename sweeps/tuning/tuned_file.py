@@ -31,6 +31,11 @@ def tuned_text(blocks: Sequence[Block], folder: Path, bases: Sequence[Path]) -> 
             if parameter.is_file and (given := block.given.get(OF_PROBLEM + parameter.name)):
                 names = grammar.parse(given, parameter)
                 of_problem[parameter.name] = [_moved_file(name, block.file_base, folder) for name in names]
+        for key, value in own.items():
+            if isinstance(value, str) and value in block.references.values():
+                own[key] = _moved_code(value, bases, folder)
+            elif isinstance(value, list) and block.references:
+                own[key] = [_moved_code(one, bases, folder) for one in value]
         solvers[block.origins[0]] = {"name": _moved_code(block.reference, bases, folder)} | own
         problems[block.origins[1]] = {"name": _moved_code(block.problem_reference, bases, folder)} | of_problem
 
