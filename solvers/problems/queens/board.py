@@ -42,7 +42,16 @@ def new_board(n: int) -> Board:
 
 @kernel
 def clear(board: Board) -> None:
-    fill(board.lines, 5 * board.n, 0)
+    _clear_counts(board.lines, 5 * board.n)
+
+
+@kernel
+def _clear_counts(counts: Cells, count: int) -> None:
+    """Clear the last `count` of a board's counts, and perhaps some of the spare cells after them."""
+    if count <= LANES:
+        fill(counts, LANES, 0)  # a fixed length takes a single instruction
+    else:
+        fill(counts, count, 0)
 
 
 @kernel
@@ -95,7 +104,8 @@ def move(board: Board, row: int, column: int) -> None:
 @kernel
 def _aligned(board: Board, row: int, other: int) -> int:
     """1 if two rows' queens share a diagonal, and otherwise 0. Swapping the rows does not change that."""
-    return int(abs(row - other) == abs(board.queens[row] - board.queens[other]))
+    down, across = row - other, board.queens[row] - board.queens[other]
+    return int(down * down == across * across)
 
 
 @kernel
@@ -126,7 +136,7 @@ def swap(board: Board, row: int, other: int) -> None:
 @kernel
 def permutation_cost(board: Board, queens: Cells) -> int:
     """The cost of any permutation. It leaves the board's diagonal counts as those of `queens`."""
-    fill(board.lines[board.n :], 4 * board.n, 0)
+    _clear_counts(board.lines[board.n :], 4 * board.n)
     cost = 0
     for row in range(board.n):
         up, down = row + queens[row], board.n - row + queens[row]

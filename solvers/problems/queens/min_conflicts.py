@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...contract import INTEGERS, SQUARES
-from ...native import Cells, kernel
+from ...native import Cells, Kernel, kernel
 from ...operators.cells import enumerate_into, fill
 from ...operators.draws import below, draw_next
 from ...parameters import Budget, PerQueen
@@ -28,11 +28,22 @@ class Buffers(NamedTuple):
     """The columns that the start still has to try: all the empty ones, and a few that have been filled since."""
     suspects: Cells
     """On a large board, whether each row's queen has ever been attacked. The others' counts then need not be read."""
-    large: int
+    large: Kernel
+    """Says whether the board is large. As a kernel, it lets the compiler drop what a small board does not need."""
+
+
+@kernel
+def yes() -> bool:
+    return True
+
+
+@kernel
+def no() -> bool:
+    return False
 
 
 def allocate(n: int, params: Params) -> Buffers:
-    return Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n)), np.zeros(n, np.uint8), int(n >= LARGE))
+    return Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n)), np.zeros(n, np.uint8), yes if n >= LARGE else no)
 
 
 @kernel
@@ -55,14 +66,14 @@ def attacked_row(run: Run, buffers: Buffers) -> int:
     """A random attacked queen's row. Drawing rows until one is attacked is quicker than listing all that are."""
     while True:
         row = below(run, run.n)
-        if (not buffers.large or buffers.suspects[row]) and attackers(buffers.board, row):
+        if (not buffers.large() or buffers.suspects[row]) and attackers(buffers.board, row):
             return row
 
 
 @kernel
 def note_suspects(buffers: Buffers, row: int, rows: int) -> None:
     """If the queen just put on this row is attacked, mark her and her attackers among the first `rows` as suspects."""
-    if buffers.large and attackers(buffers.board, row):
+    if buffers.large() and attackers(buffers.board, row):
         queens, column = buffers.board.queens, buffers.board.queens[row]
         for other in range(rows):
             apart = abs(queens[other] - column)
@@ -74,7 +85,7 @@ def start_greedily(run: Run, buffers: Buffers) -> int:
     """Put each queen where the fewest earlier ones attack her. Returns the cost, or -1 if interrupted."""
     board, ties, columns, suspects, large = buffers
     clear(board)
-    if large:
+    if large():
         fill(suspects, run.n, 0)
     enumerate_into(columns, run.n)
     cost, remaining = 0, run.n
