@@ -42,11 +42,12 @@ PARAMETERS = (
 @kernel
 def search(run: Run, params: Params, walk: Walk) -> None:
     while True:
-        cost, improved_at = start(run, walk), run.iterations
-        while running(run, walk.work) and run.iterations - improved_at < params.patience:
+        cost, patience = start(run, walk), params.patience
+        while patience > 0 and running(run, walk.work):
             position, partner, after = propose(run, walk, cost)
-            if after <= cost and (params.accept_equal or after < cost):
-                improved_at = run.iterations if after < cost else improved_at
+            patience -= 1
+            if (after <= cost) if params.accept_equal else (after < cost):
+                patience = params.patience if after < cost else patience
                 cost = after
                 accept(run, walk, position, partner, cost)
         if not restart(run, params.max_restarts):

@@ -48,7 +48,7 @@ def running(run: Run, work: int) -> bool:
 
     `work` is roughly how many cells that iteration touches. It decides only how often the clock is read.
     """
-    if rarely(run.iterations >= run.max_iterations) or rarely(run.evaluations >= run.max_evaluations):
+    if rarely((run.iterations >= run.max_iterations) | (run.evaluations >= run.max_evaluations)):
         run.status = max(run.status, CAPPED)
         return False
     run.work_left -= work

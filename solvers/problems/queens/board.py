@@ -105,7 +105,7 @@ def move(board: Board, row: int, column: int) -> None:
 def _aligned(board: Board, row: int, other: int) -> int:
     """1 if two rows' queens share a diagonal, and otherwise 0. Swapping the rows does not change that."""
     down, across = row - other, board.queens[row] - board.queens[other]
-    return int(down * down == across * across)
+    return int((down == across) | (down == -across))
 
 
 @kernel
