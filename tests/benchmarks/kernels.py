@@ -18,9 +18,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-import measuring
 import numpy as np
-from measuring import row
+from measuring import heading, row
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "solvers"))
 from solver_tools import GAS, batch_for, instance_of
@@ -126,22 +125,38 @@ def chosen(cases, options):
     return [(name, n, json.loads(settings)) for name, n, settings in dict.fromkeys(resized)]
 
 
-def heading(title, *columns):
-    measuring.heading(title, "solver", "n", *columns)
-
-
 def label(name, settings):
-    return " ".join([name, *(f"{key}={value}" for key, value in settings.items())])
+    return " ".join([f"`{name}`", *(f"{key}={value}" for key, value in settings.items())])
 
 
-def compare(title, rival, cases, options):
-    heading(f"{title}, in nanoseconds per iteration or start", "kernel", "rival", "times as fast")
-    ratios = []
-    for name, n, settings in chosen(cases, options):
-        ours, theirs = nanoseconds_per_unit((kernel_side, rival), name, n, settings, options)
+def by_solver(name, n, settings):
+    return (label(name, settings),), f"n = {n:,}"
+
+
+def by_problem(name, n, settings):
+    return (f"`{settings['problem']}`", f"{n:,}"), f"`{name}`"
+
+
+def print_table(title, headings, cells):
+    """`cells` is keyed by a row's first cells, which `headings` name, and a column's heading."""
+    rows, columns = (list(dict.fromkeys(keys)) for keys in zip(*cells, strict=True))
+    heading(title, *headings, *columns)
+    for first in rows:
+        row(*first, *(cells.get((first, column), "") for column in columns))
+
+
+def nanoseconds(value):
+    return f"{value:,.1f}" if value < 100 else f"{value:,.0f}"
+
+
+def compare(title, rival, cases, options, place=by_solver, headings=("solver",)):
+    cells, ratios = {}, []
+    for case in chosen(cases, options):
+        ours, theirs = nanoseconds_per_unit((kernel_side, rival), *case, options)
         ratios.append(theirs / ours)
-        row(label(name, settings), n, f"{ours:,.1f}", f"{theirs:,.1f}", f"{ratios[-1]:.2f}")
+        cells[place(*case)] = f"**{ratios[-1]:.1f}** ({nanoseconds(ours)})"
     if ratios:
+        print_table(f"{title}: times as fast (our nanoseconds per iteration or start)", headings, cells)
         print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}; least {min(ratios):.2f}.")
 
 
@@ -159,12 +174,13 @@ def on_problems(options):
         for n in sizes
     ]
     with compiled("problems") as program:
-        compare("The other problems against plain C", partial(problems_c_side, program), cases, options)
+        rival = partial(problems_c_side, program)
+        compare("The other problems against plain C", rival, cases, options, by_problem, ("problem", "n"))
 
 
 def awkward(options):
-    cases = [(name, n, {}) for name in C_SIZES for n in (33, 65, 257)]
-    cases += [(name, n, {"population": size}) for name in GAS for size in (10, 5000) for n in (8, 33)]
+    cases = [(name, n, {"population": size}) for name in GAS for size in (10, 5000) for n in (8, 33)]
+    cases += [(name, n, {}) for name in C_SIZES for n in (33, 65, 257)]
     against_c(options, cases, "Against plain C at awkward sizes")
 
 
@@ -185,17 +201,19 @@ def operators(options):
 
 def proposals(options):
     """Ten for each queen, since early ones are accepted more often, and so cost more."""
-    heading("The cost of a proposal", "nanoseconds")
+    cells = {}
     cases = [(name, 10**k, settings) for name, settings in variants() if name in OTHERS[1:3] for k in range(1, 7)]
     for name, n, settings in chosen(cases, options):
         (cost,) = nanoseconds_per_unit((kernel_side,), name, n, settings | {"max_iterations": 10 * n}, options)
-        row(label(name, settings), n, f"{cost:.1f}")
+        cells[by_solver(name, n, settings)] = nanoseconds(cost)
+    if cells:
+        print_table("Nanoseconds per proposal", ("solver",), cells)
 
 
 def scaling(options):
     import tracemalloc
 
-    heading("Large boards", "solved", "seconds", "nanoseconds per queen", "peak bytes per queen")
+    heading("Large boards", "solver", "n", "solved", "seconds", "nanoseconds per queen", "peak bytes per queen")
     cases = [(name, 10**k, {}) for name in ("min-conflicts", "swap-search") for k in (4, 5, 6)]
     for name, n, _ in chosen(cases, options):
         solver = solvers.get(name)
@@ -205,7 +223,7 @@ def scaling(options):
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         seconds, solved = result.seconds.mean(), f"{len(result.solutions)} of {options.repeats}"
-        row(name, n, solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
+        row(f"`{name}`", f"{n:,}", solved, f"{seconds:.4f}", f"{1e9 * seconds / n:.0f}", f"{peak / n:.0f}")
 
 
 PARTS = {
@@ -224,7 +242,7 @@ def main(arguments=None):
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--solver", action="append", choices=solvers.NAMES, help="only this solver; may be repeated")
     parser.add_argument("--n", action="append", type=int, help="this size instead of the usual; may be repeated")
-    parser.add_argument("--seconds", type=float, default=0.15, help="the length of a turn")
+    parser.add_argument("--seconds", type=float, default=0.03, help="the length of a turn")
     parser.add_argument("--repeats", type=int, default=5, help="turns for each side")
     options = parser.parse_args(arguments)
     if unknown := set(options.parts) - set(PARTS):
