@@ -20,7 +20,7 @@ def imported(stderr):
         ("run studdy", "neither a file nor a preset"),
         ("run --solver steep", "did you mean 'steepest'"),
         ("run --set population=0", "out of range"),
-        ("run --set population=3", "larger than population"),
+        ("run --solver steady-ga --set population=3", "larger than population"),
         ("run --seeds 0", "0 seeds"),
         ("run --seeds 1000000000", "past the limit"),
         ("run --seeds 10 --precision 0.1", "names them"),
