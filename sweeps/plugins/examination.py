@@ -25,6 +25,7 @@ MORE_SEEDS = range(2, 12)
 OPENING_SEED, PACING_SEED = 12, 13
 ITERATIONS_PER_EVALUATION = 10
 """A solver that makes more than this is not counting what it tries."""
+OPENING_STEPS = 3
 
 
 class Finding(NamedTuple):
@@ -82,15 +83,18 @@ class Examiner:
             for seed in MORE_SEEDS:
                 if probes.seconds < allowed:
                     runs += probes.run(configuration, sample.budget, [seed]).values()
-        self.findings[configuration] = Finding(self._counts(runs), self._seeding(sample, runs, probes))
+        self.findings[configuration] = Finding(self._counts(configuration, runs), self._seeding(sample, runs, probes))
 
     def _check_bounds(self, configuration: Configuration, probes: Prober) -> None:
         if failure := probes.out_of_bounds(configuration):
             raise BadInput(f"{configuration} indexes outside an array, so nothing was run:\n{failure.traceback}")
 
-    def _counts(self, runs: list[Sighting]) -> str:
+    def _counts(self, configuration: Configuration, runs: list[Sighting]) -> str:
         if self._solver.operators:  # the built-in solver around them does the counting
             return CANDIDATES
+        if _too_slow_to_tell(runs):
+            same_setting = [found for c, found in self.findings.items() if c.parameters == configuration.parameters]
+            return same_setting[-1].counts if same_setting else OWN_COUNT
         if _hides_its_search(runs):
             return NOTHING
         return OWN_COUNT if self._solver.compiled or any(run.counted for run in runs) else CANDIDATES
@@ -171,6 +175,11 @@ def _all_alike(runs: Iterable[Sighting]) -> bool:
 def _differ(some: dict[int, Sighting], others: dict[int, Sighting]) -> bool:
     pairs = [(some[seed], others[seed]) for seed in some.keys() & others.keys()]
     return any(one.path != other.path for one, other in pairs if not (one.timed_out or other.timed_out))
+
+
+def _too_slow_to_tell(runs: Sequence[Sighting]) -> bool:
+    """Whether the clock ended every run as it began. A search's first few candidates may all be improvements."""
+    return all(run.timed_out and max(run.iterations, run.evaluations) <= OPENING_STEPS for run in runs)
 
 
 def _hides_its_search(runs: Sequence[Sighting]) -> bool:

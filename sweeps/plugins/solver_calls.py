@@ -7,6 +7,8 @@ from functools import cache
 from time import perf_counter
 from typing import Any, NamedTuple
 
+import psutil
+
 from ... import solvers
 from ...solvers.contract import STOP, Batch, BatchResult, Instance, Problem
 from ...solvers.problems.genetic import GeneticSolver
@@ -129,8 +131,6 @@ class FunctionRunner:
         """Whether this process has grown so much between runs that a fresh one should take over."""
         if perf_counter() < self._next_memory_check:
             return False
-        import psutil
-
         self._next_memory_check = perf_counter() + MEMORY_CHECK_SECONDS
         memory = psutil.Process().memory_info().rss
         self._first_memory = self._first_memory or memory

@@ -62,6 +62,11 @@ def enumerates(search):
 def pretends(search):
     sample(search, search.rng)
 
+def slow(search):
+    while search.step():
+        search.cost(search.rng.permutation(search.n))
+        time.sleep(0.1)
+
 def endless(search):
     time.sleep(600)
 """
@@ -129,7 +134,12 @@ def test_a_solver_that_is_declared_deterministic_must_be(try_out):
 def test_an_endless_solver_does_not_hold_the_trial(try_out, monkeypatch):
     monkeypatch.setattr(probes, "PATIENCE_SECONDS", 0.1)
     (tried,), _ = try_out("endless")
-    assert (tried.traits.counts, tried.traits.seeding) == ("nothing", "seeded")
+    assert (tried.traits.counts, tried.traits.seeding) == ("own", "seeded")
+
+
+def test_a_slow_solver_is_not_said_to_hide_its_search(try_out):
+    (tried,), notes = try_out("slow")
+    assert tried.traits.counts in ("candidates", "own") and not notes
 
 
 @pytest.mark.parametrize(("edit", "counts"), [("run.evaluations += 1", "own"), ("pass", "nothing")])
