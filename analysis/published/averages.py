@@ -11,7 +11,7 @@ from scipy import special
 from ..data.totals import Totals
 from ..statistics.estimates import ALPHA, Estimate, ert_interval, quantile_ranks
 from .observed import EFFORTS, Observed, is_deterministic, most_effort, share_of
-from .values import TAIL, UNKNOWN, Interval, PublishedValue
+from .values import TAIL, UNKNOWN, Bounds, PublishedValue
 
 FEWEST_RUNS = 30
 """Below this, our runs say too little of their spread to judge by."""
@@ -57,14 +57,14 @@ class Mean:
         self.observed = Observed.of(runs, published)
 
     @cached_property
-    def _possible(self) -> Interval:
+    def _possible(self) -> Bounds:
         """The values that a run can take; where nothing bounds them, the values seen."""
         values = self.observed.values
         if self.quantity == "solved":
-            return Interval(0, 1)
+            return Bounds(0, 1)
         if self.quantity in EFFORTS and math.isfinite(self._bound):
-            return Interval(0, self._bound)
-        return Interval(values.min(), values.max())
+            return Bounds(0, self._bound)
+        return Bounds(values.min(), values.max())
 
     @cached_property
     def _bound(self) -> float:

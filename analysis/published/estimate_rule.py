@@ -16,7 +16,7 @@ from .values import (
     NARROW,
     REPRODUCED,
     TAIL,
-    Interval,
+    Bounds,
     Judgement,
     PublishedValue,
 )
@@ -30,7 +30,7 @@ NEVER = 0.05
 def judge_estimate(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     average = AVERAGES[published.statistic](runs, published)
     ours, count = average.estimate, len(average.observed.values)
-    rounding = Interval.rounding_to(published.numbers[0])
+    rounding = Bounds.rounding_to(published.numbers[0])
     if math.isinf(ours.low):
         reason = f"Too few runs to judge by: {count}, where {FEWEST_RUNS} are needed."
         return Judgement(INCONCLUSIVE, ours, reason, _possible_part(rounding, average, published))
@@ -50,7 +50,7 @@ def judge_estimate(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     return Judgement(verdict, ours, reason, _possible_part(band, average, published))
 
 
-def _with_sampling_error(stated: Interval, average: Average, published: PublishedValue) -> Interval:
+def _with_sampling_error(stated: Bounds, average: Average, published: PublishedValue) -> Bounds:
     """The true values from which the source's sample could have given its value, at 95%."""
     if published.standard_error:
         error = normal_score(ALPHA) * published.standard_error
@@ -64,13 +64,13 @@ def _with_sampling_error(stated: Interval, average: Average, published: Publishe
     return stated.widened(errors.above, errors.below)  # a sample that fell above the truth has the truth below it
 
 
-def _possible_part(band: Interval, average: Average, published: PublishedValue) -> Interval:
+def _possible_part(band: Bounds, average: Average, published: PublishedValue) -> Bounds:
     """The band without negative counts, and without shares above 100%."""
     least = 0.0 if published.number >= 0 and (average.observed.values >= 0).all() else -math.inf
-    return Interval(max(band.low, least), min(band.high, 1.0 if published.quantity == "solved" else math.inf))
+    return Bounds(max(band.low, least), min(band.high, 1.0 if published.quantity == "solved" else math.inf))
 
 
-def _is_narrow(band: Interval, published: PublishedValue) -> bool:
+def _is_narrow(band: Bounds, published: PublishedValue) -> bool:
     if published.quantity == "solved" and published.number == 0:
         return band.high <= NEVER
     return band.reach(published.number) <= NARROW
@@ -84,7 +84,7 @@ def _parts(published: PublishedValue, sampling: bool) -> str:
     return display.listing(parts)
 
 
-def _inside(band: Interval, published: PublishedValue) -> tuple[str, str]:
+def _inside(band: Bounds, published: PublishedValue) -> tuple[str, str]:
     reason = f"Our interval lies within its {_parts(published, sampling=True)}"
     if _is_narrow(band, published):
         return REPRODUCED, f"{reason}."
@@ -93,7 +93,7 @@ def _inside(band: Interval, published: PublishedValue) -> tuple[str, str]:
 
 def _exact_and_inside_ours(average: Average, published: PublishedValue) -> tuple[str, str]:
     """No interval fits inside an exact value, so here our own interval serves as the band."""
-    ours = Interval(average.estimate.low, average.estimate.high)
+    ours = Bounds(average.estimate.low, average.estimate.high)
     if _is_narrow(ours, published):
         return REPRODUCED, "It is exact, and our interval holds it."
     return CONSISTENT, f"It is exact, and our interval holds it, but is wider than {NARROW:.0%} of it."
@@ -106,7 +106,7 @@ def _unsettled(average: Average) -> str:
     return f"Our interval, from {runs}, is not wholly inside the band; more seeds or a smaller budget would narrow it."
 
 
-def _apart(stated: Interval, average: Average, published: PublishedValue) -> tuple[str, str]:
+def _apart(stated: Bounds, average: Average, published: PublishedValue) -> tuple[str, str]:
     """Our interval misses the value as stated. Could the source's sampling error explain the gap?"""
     gap = average.estimate.value - published.number
     amount = f"{100 * abs(gap):.3g} points" if published.quantity == "solved" else display.number(abs(gap))
@@ -129,7 +129,7 @@ def _apart(stated: Interval, average: Average, published: PublishedValue) -> tup
     return INCONCLUSIVE, reason
 
 
-def _stated_sample_explains(stated: Interval, average: Average, published: PublishedValue) -> bool:
+def _stated_sample_explains(stated: Bounds, average: Average, published: PublishedValue) -> bool:
     """A standard error is not taken on trust: a sample that missed the long runs has a low mean and a low error."""
     error = -special.ndtri(TAIL) * (published.standard_error or 0)
     if _within_errors(stated, average, error, error):
@@ -143,12 +143,12 @@ def _stated_sample_explains(stated: Interval, average: Average, published: Publi
     return any(_sample_explains(stated, average, size) for size in SIZES[too_small:])
 
 
-def _sample_explains(stated: Interval, average: Average, size: int) -> bool:
+def _sample_explains(stated: Bounds, average: Average, size: int) -> bool:
     seen, unseen = average.errors(size, TAIL), average.unseen_errors(size)
     return _within_errors(stated, average, seen.below + unseen.below, seen.above + unseen.above)
 
 
-def _within_errors(stated: Interval, average: Average, below: float, above: float) -> bool:
+def _within_errors(stated: Bounds, average: Average, below: float, above: float) -> bool:
     """The source's errors and ours are independent, so they add in quadrature."""
     value, low, high = average.estimate
     return stated.high >= value - math.hypot(value - low, below) and stated.low <= value + math.hypot(

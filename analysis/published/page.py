@@ -10,7 +10,7 @@ import pandas as pd
 from .. import display
 from ..figures.style import MUTED, fit, new_figure, theme
 from ..reports import document
-from ..reports.parts import Cell, Page, Picture, Point, Section, Table, number_cell
+from ..reports.parts import Cell, Page, Picture, Remark, Section, Table, number_cell
 from .panels import draw
 from .values import CONSISTENT, CONTEXT, DIFFERS, INCONCLUSIVE, REPRODUCED
 from .verdicts import JudgedValue, cells, tally, verdicts
@@ -22,24 +22,24 @@ CAPTION = (
     "difference is measured less published, over published."
 )
 METHOD = [
-    Point("Reproduced", "Our runs bear the value out, within 25% or less."),
-    Point("Consistent", "Our runs agree with it, but only within a band that is wider than that."),
-    Point("Differs", "An honest run of the same experiment would get such a value less than 5% of the time."),
-    Point("Inconclusive", "The source says too little of its sample, or our own runs are too few."),
-    Point(
+    Remark("Reproduced", "Our runs bear the value out, within 25% or less."),
+    Remark("Consistent", "Our runs agree with it, but only within a band that is wider than that."),
+    Remark("Differs", "An honest run of the same experiment would get such a value less than 5% of the time."),
+    Remark("Inconclusive", "The source says too little of its sample, or our own runs are too few."),
+    Remark(
         "Estimate",
         "Its band is its value, widened by half its last digit, by any tolerance, and by its 95% sampling error if the "
         "source gives one or a sample size. Our 95% interval must lie inside. With no sample size, it differs only if "
         "no sample of ten runs or more could have given it.",
     ),
-    Point("Single run", "At least 2.5% of our runs must lie on each side of it."),
-    Point(
+    Remark("Single run", "At least 2.5% of our runs must lie on each side of it."),
+    Remark(
         "Range",
         "95% of each configuration's runs must end solved within it, and 0.1% reach each end. It differs only if the "
         "source's sample, or one of ten runs, could not have had that range.",
     ),
-    Point("Growth", "Our expected running times must support that law, and not the other."),
-    Point("Timing", "From other hardware, so shown for context and not judged."),
+    Remark("Growth", "Our expected running times must support that law, and not the other."),
+    Remark("Timing", "From other hardware, so shown for context and not judged."),
 ]
 
 

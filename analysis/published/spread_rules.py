@@ -18,14 +18,14 @@ from .values import (
     REPRODUCED,
     TAIL,
     UNKNOWN,
-    Interval,
+    Bounds,
     Judgement,
     PublishedValue,
 )
 
 RANGE_HOLDS, END_REACHED = 0.95, 0.001
 """A range is reproduced if it holds the first share of our runs, and the second share reaches each of its ends."""
-HOLDING = Interval(RANGE_HOLDS, 1.0)
+HOLDING = Bounds(RANGE_HOLDS, 1.0)
 NO_RUNS = Judgement(INCONCLUSIVE, UNKNOWN, "No run is of that kind.")
 
 
@@ -46,11 +46,11 @@ def _at_most(observed: Observed, mark: float) -> Estimate:
 
 def judge_single_run(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     """One run's band is the central 95% of our runs."""
-    observed, rounding = Observed.of(runs, published), Interval.rounding_to(published.numbers[0])
+    observed, rounding = Observed.of(runs, published), Bounds.rounding_to(published.numbers[0])
     if not len(observed.values):
         return NO_RUNS
     measured = _median_and_centre(observed)
-    band = Interval(measured.low, measured.high)
+    band = Bounds(measured.low, measured.high)
     above, below = _at_least(observed, rounding.low), _at_most(observed, rounding.high)
     tail, side = (above, "more") if above.value <= below.value else (below, "less")
     seen = f"{display.percent(tail.value)} of our runs give {published.text} or {side}"
@@ -81,8 +81,8 @@ def judge_range(runs: pd.DataFrame, published: PublishedValue) -> Judgement:
     observed = Observed.of(runs, published)
     if not len(observed.values):
         return NO_RUNS
-    first, last = map(Interval.rounding_to, published.numbers)
-    span = Interval(first.low, math.inf if published.open_ended else last.high)
+    first, last = map(Bounds.rounding_to, published.numbers)
+    span = Bounds(first.low, math.inf if published.open_ended else last.high)
     groups = [(group["n"].iloc[0], Observed.of(group, published)) for _, group in runs.groupby("config", observed=True)]
     shares = [(n, _within(group, span, published)) for n, group in groups if len(group.values)]
     n, least = min(shares, key=lambda pair: pair[1].value)
@@ -125,7 +125,7 @@ def _needs_solving(published: PublishedValue) -> bool:
     return published.among == "all" and published.quantity != "best_cost"
 
 
-def _within(observed: Observed, span: Interval, published: PublishedValue) -> Estimate:
+def _within(observed: Observed, span: Bounds, published: PublishedValue) -> Estimate:
     """The share of runs that end solved within the span. The source may have counted unsolved runs too."""
     inside = (observed.values >= span.low) & (observed.values <= span.high)
     surely = inside & observed.solved if _needs_solving(published) else inside

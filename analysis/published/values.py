@@ -21,18 +21,18 @@ LEAST_SAMPLE = 10
 UNKNOWN = Estimate(math.nan, -math.inf, math.inf)
 
 
-class Interval(NamedTuple):
+class Bounds(NamedTuple):
     low: float
     high: float
 
     @staticmethod
-    def rounding_to(number: Decimal) -> "Interval":
+    def rounding_to(number: Decimal) -> "Bounds":
         """The numbers that round to this one, given the digits with which it was written."""
         half = Decimal("0.5").scaleb(int(number.as_tuple().exponent))
-        return Interval(float(number - half), float(number + half))
+        return Bounds(float(number - half), float(number + half))
 
-    def widened(self, down: float, up: float) -> "Interval":
-        return Interval(self.low - down, self.high + up)
+    def widened(self, down: float, up: float) -> "Bounds":
+        return Bounds(self.low - down, self.high + up)
 
     def holds(self, estimate: Estimate) -> bool:
         return self.low <= estimate.low and estimate.high <= self.high
@@ -81,5 +81,5 @@ class Judgement(NamedTuple):
     verdict: str
     measured: Estimate
     reason: str
-    band: Interval = Interval(math.nan, math.nan)
+    band: Bounds = Bounds(math.nan, math.nan)
     """What the rule holds the published value to, in the unit of `measured`."""

@@ -20,7 +20,7 @@ from .gallery import across_instances, across_sizes, head_to_head, over_effort, 
 from .listings import per_configuration, standings, trends
 from .method import METHOD
 from .opening import Painter, answer_of
-from .parts import Page, Point, Section, Table
+from .parts import Page, Remark, Section, Table
 from .tuning_section import tuning_points, tuning_section
 
 
@@ -92,7 +92,7 @@ def report(
     return write_page(page, Path(out))
 
 
-def _body(study: Study, shown_first: Painter | None) -> tuple[list[Point], list[Section]]:
+def _body(study: Study, shown_first: Painter | None) -> tuple[list[Remark], list[Section]]:
     """The findings and sections. One problem gets a section for each topic, and several get a section each."""
     painters = [painter for painter in (across_instances.overall, across_instances.targets) if painter != shown_first]
     overall = Section("Overall", [each for painter in painters for each in painter(study)], [*standings.overall(study)])
@@ -118,7 +118,7 @@ def _stem(study: Study, problem: str) -> str:
     return f"{study.problems.index(problem) + 1}-{slug(problem)}"
 
 
-def _of_problem(study: Study, problem: str, point: Point) -> Point:
+def _of_problem(study: Study, problem: str, point: Remark) -> Remark:
     """The point, with its links turned to that problem's section."""
     evidence = [name.replace("-", f"-{_stem(study, problem)}-", 1) for name in point.evidence]
     return point._replace(evidence=evidence + [name for name in point.evidence if name == "table-summary"])

@@ -64,7 +64,7 @@ class Table(NamedTuple):
     folded: bool = False
 
 
-class Point(NamedTuple):
+class Remark(NamedTuple):
     """A subject in bold, and beside it a paragraph for each line of the text."""
 
     subject: str
@@ -80,7 +80,7 @@ class Section(NamedTuple):
     paragraphs: Sequence[str] = ()
     listings: Sequence[tuple[str, str]] = ()
     """Each a heading, and preformatted text folded under it."""
-    points: Sequence[Point] = ()
+    points: Sequence[Remark] = ()
 
 
 class Answer(NamedTuple):
@@ -100,8 +100,8 @@ class Page:
     subtitle: str = ""
     alerts: Sequence[str] = ()
     answer: Answer = field(default_factory=Answer)
-    findings: Sequence[Point] = ()
+    findings: Sequence[Remark] = ()
     sections: Sequence[Section] = ()
-    method: Sequence[Point] = ()
+    method: Sequence[Remark] = ()
     commands: Sequence[str] = ()
     versions: Mapping[str, str] = field(default_factory=dict)

@@ -16,7 +16,7 @@ from ..text.tuning import tuning_findings
 from ..text.verdict import answer
 from .gallery import swept
 from .listings import cells
-from .parts import Picture, Point, Section, Table
+from .parts import Picture, Remark, Section, Table
 
 SEARCH_CAPTION = (
     "From the search's own runs. The result as one parameter crosses its range, with the others held at the values "
@@ -26,12 +26,12 @@ SEARCH_CAPTION = (
 HEATMAP_CAPTION = " These are the search's own runs, which gather where it did best."
 
 
-def tuning_points(study: Study) -> list[Point]:
+def tuning_points(study: Study) -> list[Remark]:
     """The findings of a tuning; none if the study holds no finished one."""
     evidence = ["figure-gains", "table-gains", "figure-search-parameters"]
-    points = [Point(f"Tuning {name}", " ".join(texts), evidence) for name, texts in tuning_findings(study)]
+    points = [Remark(f"Tuning {name}", " ".join(texts), evidence) for name, texts in tuning_findings(study)]
     if points and (winners := without_defaults(study)).active and (headline := answer(winners).headline):
-        points.append(Point("When all are tuned", " ".join(headline), ["table-summary"]))
+        points.append(Remark("When all are tuned", " ".join(headline), ["table-summary"]))
     return points
 
 

@@ -18,7 +18,7 @@ MOST_NAMED = 4
 Row = dict[Any, Any]
 
 
-class Outcome(NamedTuple):
+class Conclusion(NamedTuple):
     headline: list[str]
     """A sentence or two that can stand alone."""
     details: list[str]
@@ -28,7 +28,7 @@ def by_unit(unit: str) -> str:
     return "by best cost" if unit == COST else f"by {display.unit_name(unit)}"
 
 
-def outcome(study: Study, contest: Contest, among: str = "") -> Outcome:
+def outcome(study: Study, contest: Contest, among: str = "") -> Conclusion:
     """`among` says which solvers took part, if not all did."""
     start = f"At n = {contest.best['n'].iloc[0]:,}" + (f", among {among}" if among else "")
     if contest.best["unit"].iloc[0] == COST:
@@ -42,10 +42,10 @@ def outcome(study: Study, contest: Contest, among: str = "") -> Outcome:
             f"{leader['label']} solves only {display.percent(leader['success_rate'])} of its runs. "
             "It leads if it is started afresh after each failure, as ERT assumes."
         )
-    return Outcome(headline + phrases.handful(successes), details)
+    return Conclusion(headline + phrases.handful(successes), details)
 
 
-def _by_cost(study: Study, contest: Contest, start: str) -> Outcome:
+def _by_cost(study: Study, contest: Contest, start: str) -> Conclusion:
     leader, second, *others = contest.best.to_dict("records")
     within = phrases.within(leader["evaluations"])
     ours, theirs = (display.cost(row["mean_cost"]) for row in (leader, second))
@@ -66,7 +66,7 @@ def _by_cost(study: Study, contest: Contest, start: str) -> Outcome:
     if target := study.configurations[study.index[leader["config"]]].target:
         gap = f", {display.percent(leader['gap'] / abs(target))} above the target of {display.cost(target)}"
     reached = [f"{_reaches(leader)}{gap}{_flattery(contest)}", *map(_reaches, [second, *others][: MOST_NAMED - 1])]
-    return Outcome(headline, [f"On average, {'; '.join(reached)}."])
+    return Conclusion(headline, [f"On average, {'; '.join(reached)}."])
 
 
 def _reaches(row: Row) -> str:
@@ -77,7 +77,7 @@ def _runner_up(second: Row, others: list[Row]) -> str:
     return f"the next best, {second['label']}," if others and math.isfinite(second.get("ratio", 1)) else second["label"]
 
 
-def _won(contest: Contest, start: str) -> Outcome:
+def _won(contest: Contest, start: str) -> Conclusion:
     leader, second, *others = contest.best.to_dict("records")
     unit, low, high = leader["unit"], display.ratio(second["ratio_low"]), display.ratio(second["ratio_high"])
     if math.isinf(second["ratio"]):
@@ -97,7 +97,7 @@ def _won(contest: Contest, start: str) -> Outcome:
     if second["ratio_low"] < second["ratio_high"]:
         headline.append(f"The lead is clear: with 95% confidence, {surely}.")
     margins = [f"{leader['label']} is {_ert(leader)}{_flattery(contest)}", *map(_margin, others[: MOST_NAMED - 2])]
-    return Outcome(headline, [f"The ERT of {'; '.join(margins)}."])
+    return Conclusion(headline, [f"The ERT of {'; '.join(margins)}."])
 
 
 def _as_much(unit: str) -> str:
@@ -114,7 +114,7 @@ def _margin(row: Row) -> str:
     return f"{row['label']} needs {phrases.times(row)} {_as_much(row['unit'])}"
 
 
-def _undecided(study: Study, contest: Contest, start: str) -> Outcome:
+def _undecided(study: Study, contest: Contest, start: str) -> Conclusion:
     leader, second, *_ = contest.best.to_dict("records")
     unit, names = leader["unit"], _named(study, contest, contest.contenders)
     tie = (
@@ -143,7 +143,7 @@ def _undecided(study: Study, contest: Contest, start: str) -> Outcome:
     ]
     if behind := [side for side in contest.best["side"] if side not in contest.contenders]:
         details.append(f"Clearly behind: {_named(study, contest, behind)}.")
-    return Outcome(headline, [*filter(None, details)])
+    return Conclusion(headline, [*filter(None, details)])
 
 
 def _lead_so_far(leader: Row, second: Row) -> str:

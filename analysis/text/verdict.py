@@ -12,7 +12,7 @@ from ..statistics.focus import focus_size, ranking_at
 from ..statistics.overall import FEWEST_INSTANCES, rank_overall
 from ..statistics.quality import COST
 from . import phrases
-from .outcomes import MOST_NAMED, Outcome, by_unit, outcome
+from .outcomes import MOST_NAMED, Conclusion, by_unit, outcome
 from .terms import Glossary
 
 SPACES = {
@@ -34,7 +34,7 @@ def verdict_lines(study: Study) -> list[str]:
     return [*filter(None, lines), Glossary(brief=True).explain(headings, *lines)]
 
 
-def answer(study: Study) -> Outcome:
+def answer(study: Study) -> Conclusion:
     """The overall ranking, or for one problem the contest at the size that is shown in detail. It may be empty."""
     if len(study.problem_labels) > 1:
         return overall(study)
@@ -43,21 +43,21 @@ def answer(study: Study) -> Outcome:
     contests = [contest for contest in contests if contest.contenders and len(contest.best) > 1]
     outcomes = [outcome(study, contest) for contest in contests]
     if len(outcomes) < 2:
-        return outcomes[0] if outcomes else Outcome([], [])
+        return outcomes[0] if outcomes else Conclusion([], [])
     first, second = (contest.winner for contest in contests)
     if first and first == second:
         headline = f"At n = {n:,}, {first} wins both by evaluations and by time."
     else:
         leads = display.listing(map(_who_leads_by, contests))
         headline = f"At n = {n:,}, there is no single winner: {leads}."
-    return Outcome([headline], [" ".join([*each.headline, *each.details]) for each in outcomes])
+    return Conclusion([headline], [" ".join([*each.headline, *each.details]) for each in outcomes])
 
 
-def overall(study: Study) -> Outcome:
+def overall(study: Study) -> Conclusion:
     """Who leads across instances, and how surely; nothing if no two settings ran the same instances."""
     ranking = rank_overall(study)
     if ranking.empty:
-        return Outcome([], [])
+        return Conclusion([], [])
     leader, second, *_ = ranking.to_dict("records")
     count, close = leader["instances"], ranking.loc[ranking["verdict"] == UNCLEAR, "label"].tolist()
     if close:
@@ -78,7 +78,7 @@ def overall(study: Study) -> Outcome:
         details.append(f"Clearly behind: {display.listing(behind, MOST_NAMED)}.")
     if left_out := sorted({study.homes[index].label for index in study.active} - set(ranking["label"])):
         details.append(f"Left out, for not running on all of them: {display.listing(left_out, MOST_NAMED)}.")
-    return Outcome(headline, details)
+    return Conclusion(headline, details)
 
 
 def _how_ranked(study: Study, unit: str) -> str:

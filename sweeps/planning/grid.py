@@ -13,7 +13,7 @@ from .idle import idle_parameters
 from .instances import Files, Instances, built_in_instances
 from .seeds import Seeds, parse_counts, parse_seeds
 from .skips import PAIR, VALUES, Skip
-from .space import Setting, Space
+from .space import Setting, SettingSpace
 from .sweep import Sweep
 from .values import Multiples, SweptValues, cannot_be_listed, multiples_in
 
@@ -24,7 +24,7 @@ BUDGETS = (
 )
 
 
-class Point(NamedTuple):
+class GridPoint(NamedTuple):
     instance: Instance
     values: dict[str, Value]
     """The solver's parameters and the budgets, resolved at the instance's n."""
@@ -71,13 +71,13 @@ class Grid:
             self.values.add(parameter.name, parameter, (lambda axis: axis.varies) if sample else None, hints)
         for budget in BUDGETS:
             self.values.add(budget.name, budget, cannot_be_listed if sample else None, {})
-        self.space = Space(self.values.axes | instances.values.axes, self._idle)
+        self.space = SettingSpace(self.values.axes | instances.values.axes, self._idle)
         block.sample = sample if self.space.axes else None
         self.size = len(instances.sizes) * instances.values.size * self.values.size * (block.sample or 1)
         self.runs = sum(self.counts) if self.counts else self.size * len(self.seeds)
         self.on_instance: dict[Instance, Sequence[Parameter] | Skip] = {}
 
-    def points(self, drawn: Sequence[Setting] | None = None) -> Iterator[Point | Skip]:
+    def points(self, drawn: Sequence[Setting] | None = None) -> Iterator[GridPoint | Skip]:
         """`drawn` are settings of `space`, to use in place of its sample."""
         drawn = self.space.sample(self.block.sample or 1) if drawn is None else drawn
         for of_problem in self.instances.values.combinations():
@@ -119,7 +119,7 @@ class Grid:
                 self.on_instance[instance] = (*solver.parameters_for(instance), *budgets)
         return self.on_instance[instance]
 
-    def _point(self, instance: Instance, parameters: Sequence[Parameter], given: Setting) -> Point | Skip:
+    def _point(self, instance: Instance, parameters: Sequence[Parameter], given: Setting) -> GridPoint | Skip:
         n, place = instance.n, self.block.place
         setting = {parameter.name: given.get(parameter.name, parameter.default) for parameter in parameters}
         values: dict[str, Any] = {}
@@ -147,4 +147,4 @@ class Grid:
         left_to_problem: Multiples = {
             p.name: "default" for p in parameters if p.follows_problem and p.name not in given
         }
-        return Point(instance, values, multiples_in(given | setting) | left_to_problem)
+        return GridPoint(instance, values, multiples_in(given | setting) | left_to_problem)

@@ -12,7 +12,7 @@ from ...solvers.contract import DETERMINISTIC, Traits
 from ...solvers.parameters import Value
 from . import grammar, limits
 from .blocks import QUEENS, Block, FindProblem, FindSolver, Overrides, blocks_of, find_built_in, find_built_in_problem
-from .grid import Grid, Point, grids_of
+from .grid import Grid, GridPoint, grids_of
 from .idle import idle_parameters
 from .operators import OperatorLoader, load_operators
 from .seeds import FIRST_SEEDS, Seeds, is_auto
@@ -236,7 +236,7 @@ class Expansion:
         return requests
 
 
-def _configuration(solver: Solver, point: Point) -> Configuration:
+def _configuration(solver: Solver, point: GridPoint) -> Configuration:
     instance = point.instance
     return Configuration(
         solver.name,

@@ -77,7 +77,7 @@ class Axis:
 
 
 @dataclass(frozen=True)
-class Space:
+class SettingSpace:
     """A point has a coordinate in 0..1 for each axis, in order."""
 
     axes: Mapping[str, Axis]

@@ -4,13 +4,11 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from functools import cached_property
 from os import environ
 from pathlib import Path
 
 from ..errors import Interrupted
-from ..planning.blocks import QUEENS
 from ..planning.plan import Configuration, Plan
 from ..planning.seeds import Seeds
 from ..planning.sweep import folder_name
@@ -99,11 +97,7 @@ class Runner(ExitStack):
         """Started by the first round that has runs to make."""
         self.enter_context(self.bar)
         self.enter_context(closing_own_workers())
-        # An engine compiles ahead for queens alone; on other problems, each worker compiles when it first needs to.
-        ahead = replace(
-            self.plan, requests={c: seeds for c, seeds in self.plan.requests.items() if c.problem == QUEENS}
-        )
-        engine = Engine(self.placement, self.placement.address or environ.get("RAY_ADDRESS"), ahead, self.note)
+        engine = Engine(self.placement, self.placement.address or environ.get("RAY_ADDRESS"), self.plan, self.note)
         self.callback(engine.close)
         return engine
 

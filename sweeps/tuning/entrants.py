@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..planning.space import Setting
-from .proposals import Point
+from .proposals import Coordinates
 from .scores import Tally
 
 GROWTH = 3
@@ -19,7 +19,7 @@ ROUNDING = 0.99
 @dataclass(eq=False)
 class Entrant:
     setting: Setting
-    point: Point
+    point: Coordinates
     budgets: Sequence[float]
     """On each instance, the most evaluations that a run can take; infinite if nothing bounds that."""
     tallies: list[Tally]

@@ -19,7 +19,7 @@ from ..planning.sweep import Sweep, SweepLike
 from ..planning.sweep_wide import one_number, precision_of
 from ..plugins import OWN_OPERATORS, find_problem, find_solver
 from .ranges import declare_ranges
-from .subject import Subject
+from .subject import Tunable
 
 FIRST_SEARCH_SEED = 10**9
 SEEDS_PER_SEARCH = 10**6
@@ -32,7 +32,7 @@ EXAMPLES = 32
 @dataclass
 class Tuning:
     sweep: Sweep
-    subjects: list[Subject]
+    subjects: list[Tunable]
     examples: Plan
     """A sample of each solver's space. It is checked, and tried out, but not run."""
     effort: int | None
@@ -89,15 +89,15 @@ def _by_solver(blocks: list[Block]) -> list[list[Block]]:
     return list(groups.values())
 
 
-def _subjects(sweep: Sweep, blocks: list[Block], precision: float | None) -> tuple[list[Subject], Plan]:
+def _subjects(sweep: Sweep, blocks: list[Block], precision: float | None) -> tuple[list[Tunable], Plan]:
     """A solver that can take none of the problems is left out."""
     grids = grids_of(blocks, EXAMPLES)
     examples = plan_of(sweep, grids, precision)
     origins = dict.fromkeys(block.origins[0] for block in examples.blocks)
-    return [Subject([grid for grid in grids if grid.block.origins[0] == k]) for k in origins], examples
+    return [Tunable([grid for grid in grids if grid.block.origins[0] == k]) for k in origins], examples
 
 
-def _equalise_budgets(subjects: list[Subject], examples: Plan) -> list[str]:
+def _equalise_budgets(subjects: list[Tunable], examples: Plan) -> list[str]:
     """Best costs are comparable only at equal evaluations, so a problem with no target needs that kind of budget.
 
     Blocks that lack one get the least that any solver's default may spend. Returns a note if any did.

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..planning.space import Axis, Space, sobol_points
+from ..planning.space import Axis, SettingSpace, sobol_points
 
-Point = list[float]
+Coordinates = list[float]
 
 MOST_OPENING_POINTS = 2048
 """How many points are looked through for the opening settings, since some are invalid or equal to others."""
@@ -27,14 +27,14 @@ def is_ordered(axis: Axis) -> bool:
 
 
 class Proposals:
-    def __init__(self, space: Space, seed: int) -> None:
+    def __init__(self, space: SettingSpace, seed: int) -> None:
         self.axes, self.seed = list(space.axes.values()), seed
         self.rng = random.Random(seed)
 
-    def opening(self) -> Sequence[Point]:
+    def opening(self) -> Sequence[Coordinates]:
         return sobol_points(MOST_OPENING_POINTS, len(self.axes), self.seed)
 
-    def near(self, parents: Sequence[Point], progress: float) -> Iterator[Point]:
+    def near(self, parents: Sequence[Coordinates], progress: float) -> Iterator[Coordinates]:
         """Endless points near the parents, which come best first. `progress` runs from 0 to 1.
 
         Steps are long on an axis where the parents disagree, and short where they agree.
@@ -53,7 +53,7 @@ class Proposals:
             return min(max(self.rng.gauss(position, step), 0.0), LAST_POSITION)
         return self.rng.choices((position, other_parents), (3, 1))[0]
 
-    def probes(self, centre: Point) -> Iterator[Point]:
+    def probes(self, centre: Coordinates) -> Iterator[Coordinates]:
         """Points that differ from `centre` on one axis, and cover it. They show what each parameter does by itself."""
         for k, axis in enumerate(self.axes):
             count = PROBES_PER_AXIS if axis.intervals else min(len(axis.pieces), MOST_CHOICES_PROBED)

@@ -11,10 +11,10 @@ from statistics import median
 
 import numpy as np
 
-from ..planning.space import Setting, Space
+from ..planning.space import Setting, SettingSpace
 from .entrants import GROWTH, Entrant, Trial, levelled
-from .proposals import Point, Proposals
-from .scores import Scores, Tally, TrialRuns, overall_scores
+from .proposals import Coordinates, Proposals
+from .scores import SettingScores, Tally, TrialRuns, overall_scores
 
 # Shares of the whole effort.
 OPENING = 0.10
@@ -57,12 +57,12 @@ class Race:
 
     def __init__(
         self,
-        space: Space,
+        space: SettingSpace,
         budgets_of: Callable[[Setting], Sequence[float] | None],
         has_target: list[bool],
         effort: int,
         seed: int = 0,
-        favourite: Point | None = None,
+        favourite: Coordinates | None = None,
         most_runs: int = MOST_RUNS,
     ) -> None:
         self.space, self.budgets_of, self.has_target, self.effort = space, budgets_of, has_target, effort
@@ -72,7 +72,7 @@ class Race:
         self.seen: set[frozenset[object]] = set()
         self.field: list[Entrant] = []
         """The settings that have run, without any that failed."""
-        self.scores = Scores(np.empty(0), np.empty(0))
+        self.scores = SettingScores(np.empty(0), np.empty(0))
         self.spent = 0.0
         self.tried = 0
         self.winner: Entrant | None = None
@@ -137,7 +137,7 @@ class Race:
         if self.field:
             self.winner = finalists[0] if finalists else self.leader
 
-    def _enter(self, points: Iterable[Point], most: int) -> list[Entrant]:
+    def _enter(self, points: Iterable[Coordinates], most: int) -> list[Entrant]:
         """The first settings at these points that are new and valid."""
         entrants = []
         for point in points:

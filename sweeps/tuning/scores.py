@@ -72,7 +72,7 @@ class Tally:
         return np.sqrt(max(self.cost_squares - self.cost**2 / self.runs, 0) / (self.runs - 1))
 
 
-class Scores(NamedTuple):
+class SettingScores(NamedTuple):
     """Each setting's score, of which less is better, and its standard error."""
 
     value: Floats
@@ -83,17 +83,17 @@ class Scores(NamedTuple):
         return np.argsort(self.value + errors * self.error, kind="stable").tolist()
 
 
-def overall_scores(tallies: list[list[Tally]], has_target: list[bool]) -> Scores:
+def overall_scores(tallies: list[list[Tally]], has_target: list[bool]) -> SettingScores:
     """The mean over instances. `tallies` has a list for each setting, with a tally for each instance."""
     on_each = [
         by_ert(column) if targeted else by_cost(column)
         for column, targeted in zip(zip(*tallies, strict=True), has_target, strict=True)
     ]
     values, errors = np.array(on_each).transpose(1, 0, 2)
-    return Scores(values.mean(axis=0), np.sqrt((errors**2).sum(axis=0)) / len(on_each))
+    return SettingScores(values.mean(axis=0), np.sqrt((errors**2).sum(axis=0)) / len(on_each))
 
 
-def by_ert(tallies: tuple[Tally, ...]) -> Scores:
+def by_ert(tallies: tuple[Tally, ...]) -> SettingScores:
     """The logarithm of ERT. Settings that have solved nothing come after the others, by how close they came."""
     effort, solved, closest = np.array([(one.effort, one.solved, one.closest) for one in tallies]).T
     unsolved = solved == 0
@@ -103,10 +103,10 @@ def by_ert(tallies: tuple[Tally, ...]) -> Scores:
         closer = np.sort(closest[unsolved]).searchsorted(closest[unsolved])
         behind = value.max() if unsolved.all() else value[~unsolved].max()
         value[unsolved] = behind + np.log(2) + UNSOLVED_SPREAD * closer / len(closer)
-    return Scores(value, error)
+    return SettingScores(value, error)
 
 
-def by_cost(tallies: tuple[Tally, ...]) -> Scores:
+def by_cost(tallies: tuple[Tally, ...]) -> SettingScores:
     """Mean best cost, in units of the gap between the best setting and a poor one."""
     runs, cost = np.array([(one.runs, one.cost) for one in tallies]).T
     mean = cost / runs
@@ -114,4 +114,4 @@ def by_cost(tallies: tuple[Tally, ...]) -> Scores:
     gap = ordered[len(ordered) * 3 // 4] - ordered[0] or ordered[-1] - ordered[0] or 1.0
     most_run = max(tallies, key=lambda one: one.runs)
     noise = most_run.cost_noise / gap if most_run.runs >= FEWEST_FOR_NOISE else LEAST_NOISE
-    return Scores((mean - ordered[0]) / gap, noise / np.sqrt(runs))
+    return SettingScores((mean - ordered[0]) / gap, noise / np.sqrt(runs))

@@ -18,7 +18,7 @@ from ..store import schema
 from .race import MOST_RUNS, Race, Trial
 from .ranges import edge_of
 from .scores import TrialRuns
-from .subject import Subject
+from .subject import Tunable
 
 MOST_IDENTICAL_RUNS = 16
 """For a solver that ignores its seed. It needs more than one, since its first runs may be cut short."""
@@ -48,7 +48,7 @@ class SearchRuns:
 class StoredRace:
     """`examples` is the tuning's sample, with the traits that a trial of users' code found."""
 
-    def __init__(self, subject: Subject, examples: Plan, effort: int, seed: int, seeds: range) -> None:
+    def __init__(self, subject: Tunable, examples: Plan, effort: int, seed: int, seeds: range) -> None:
         self.subject, self.examples, self.seed, self.seeds = subject, examples, seed, seeds
         self.like = {c.instance_key: c.traits for c in tried_examples(subject, examples)}
         """For each instance, the traits of some setting."""
@@ -110,7 +110,7 @@ class StoredRace:
         )
 
 
-def tried_examples(subject: Subject, examples: Plan) -> list[Configuration]:
+def tried_examples(subject: Tunable, examples: Plan) -> list[Configuration]:
     """The subject's own configurations among the examples."""
     pairs = zip(examples.blocks, examples.members, strict=True)
     own = {c for block, members in pairs if block.origins[0] == subject.block.origins[0] for c in members}

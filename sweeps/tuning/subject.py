@@ -13,10 +13,10 @@ from ..planning.grid import Grid
 from ..planning.plan import Configuration, Expansion
 from ..planning.skips import VALUES
 from ..planning.space import Axis, Setting
-from .proposals import Point
+from .proposals import Coordinates
 
 
-class Subject:
+class Tunable:
     """`grids` are the block's on each problem, made for sampling."""
 
     def __init__(self, grids: Sequence[Grid]) -> None:
@@ -45,7 +45,7 @@ class Subject:
         return self.configurations({})
 
     @property
-    def default_point(self) -> Point | None:
+    def default_point(self) -> Coordinates | None:
         """Where the default lies in the space, if it does."""
         if not self.default:
             return None

@@ -18,7 +18,7 @@ from queensweep import sweeps
 from queensweep.solvers import Parameter
 from queensweep.sweeps.planning.blocks import Overrides
 from queensweep.sweeps.planning.grammar import Given
-from queensweep.sweeps.planning.space import Axis, Space
+from queensweep.sweeps.planning.space import Axis, SettingSpace
 from queensweep.sweeps.running.engines.placement import Placement
 from queensweep.sweeps.store.folder import Folder
 from queensweep.sweeps.tuning.carrying_out import tune_in
@@ -41,7 +41,7 @@ def by_racing(runner, effort, seed):
     def idle(setting):
         return ["tournament"] if setting.get("selection", "tournament") != "tournament" else []
 
-    space = Space({name: axis(name, values) for name, values in case.space.items()}, idle)
+    space = SettingSpace({name: axis(name, values) for name, values in case.space.items()}, idle)
     race = Race(space, lambda s: [case.budget] if runner.is_valid(s) else None, [runner.has_target], effort, seed)
     rounds, results, first = race.rounds(), None, 10**9 + seed * 10**6
     try:

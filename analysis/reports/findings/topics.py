@@ -4,11 +4,11 @@ from ...data.study import Study
 from ...statistics.contest import deciding_units
 from ...statistics.focus import focus_problem, focus_size, whole_problem
 from ...text import verdict
-from ..parts import Point
+from ..parts import Remark
 from . import contests, influences, successes
 
 
-def findings(study: Study) -> list[Point]:
+def findings(study: Study) -> list[Remark]:
     """For one setting of one problem. A topic on which nothing was found is left out."""
     headline, details = verdict.answer(study)
     rankings = [f"table-ranking-{unit}" for unit in deciding_units(study, focus_size(study))]
@@ -33,19 +33,19 @@ def findings(study: Study) -> list[Point]:
         ),
         ("Restarts", influences.restarts(study), ["table-restarts"]),
     ]
-    return [Point(subject, text, evidence) for subject, lines, evidence in topics if (text := "\n".join(lines))]
+    return [Remark(subject, text, evidence) for subject, lines, evidence in topics if (text := "\n".join(lines))]
 
 
-def overall_findings(study: Study) -> list[Point]:
+def overall_findings(study: Study) -> list[Remark]:
     """For several problems, or several settings of one."""
     details = [*verdict.overall(study).details, *successes.nothing_solved(study)]
-    return [Point("Overall", "\n".join(details), ["figure-overall", "table-overall"])] if details else []
+    return [Remark("Overall", "\n".join(details), ["figure-overall", "table-overall"])] if details else []
 
 
-def problem_answer(study: Study, problem: str) -> Point:
+def problem_answer(study: Study, problem: str) -> Remark:
     """The answer on one of several problems: over its instances, if it has several settings."""
     whole = whole_problem(study, problem)
     sentences = verdict.answer(whole).headline or successes.without_contest(focus_problem(study, problem))
     if len(whole.problem_labels) == 1:
         sentences = [*sentences, *verdict.different_spaces(whole)]
-    return Point(problem, " ".join(sentences), ["figure-ranking", "table-summary"])
+    return Remark(problem, " ".join(sentences), ["figure-ranking", "table-summary"])

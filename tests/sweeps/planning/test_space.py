@@ -10,7 +10,7 @@ from queensweep.sweeps import BadInput, Sweep
 from queensweep.sweeps.planning.blocks import Overrides
 from queensweep.sweeps.planning.grammar import Given
 from queensweep.sweeps.planning.plan import make_plan
-from queensweep.sweeps.planning.space import Axis, Space, sobol_points
+from queensweep.sweeps.planning.space import Axis, SettingSpace, sobol_points
 
 
 def axis(text, kind=float, **more):
@@ -25,7 +25,7 @@ def column(found, key):
     return [c.values[key] for c in found.requests]
 
 
-SPACE = Space(
+SPACE = SettingSpace(
     {
         "linear": axis("0.9..1.0"),
         "narrow": axis("0.99999..1:log"),
@@ -54,7 +54,7 @@ def test_a_value_outside_the_space_has_no_point():
 
 
 def test_each_whole_number_and_each_decade_has_an_equal_share():
-    settings = Space({"whole": axis("1..4", int), "log": axis("0.001..10:log")}).sample(64)
+    settings = SettingSpace({"whole": axis("1..4", int), "log": axis("0.001..10:log")}).sample(64)
     assert Counter(setting["whole"] for setting in settings) == dict.fromkeys([1, 2, 3, 4], 16)
     assert Counter(np.floor(np.log10(setting["log"])) for setting in settings) == dict.fromkeys([-3, -2, -1, 0], 16)
 

@@ -11,7 +11,7 @@ from queensweep import solvers
 from queensweep.solvers import Budget, Instance, Parameter
 from queensweep.solvers.contract import SOLVED, Batch
 from queensweep.sweeps.planning.grammar import Given
-from queensweep.sweeps.planning.space import Axis, Space
+from queensweep.sweeps.planning.space import Axis, SettingSpace
 from queensweep.sweeps.tuning.race import Race
 from queensweep.sweeps.tuning.ranges import edge_of
 from queensweep.sweeps.tuning.scores import TrialRuns
@@ -58,7 +58,9 @@ def never(setting, instance, rng, count):
 
 def race_over(text, effort=10**7, has_target=(True,), budget=BUDGET, valid=lambda setting: True, seed=0):
     budgets = [budget] * len(has_target)
-    return Race(Space({"x": axis(text)}), lambda s: budgets if valid(s) else None, list(has_target), effort, seed)
+    return Race(
+        SettingSpace({"x": axis(text)}), lambda s: budgets if valid(s) else None, list(has_target), effort, seed
+    )
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)
