@@ -99,12 +99,13 @@ def search(run: Run, params: Params, walk: Walk) -> None:
 def tolerated(run: Run, increase: float, temperature: float) -> bool:
     """True with probability exp(-increase / temperature).
 
-    As exp(y) > 1 + y + y^2 / 2, a cheap bound settles nearly all refusals, and only the rest need the exponential.
+    With y a quarter of increase / temperature, exp(4y) is a little above (1 + y + y^2 / 2)^4. That cheap bound settles
+    nearly all refusals, and only the rest need the exponential.
     """
     drawn = uniform(run)
     y = increase * (0.25 / temperature)
-    below_exp = (1 + y + 0.5 * y * y) ** 4
-    return drawn * below_exp < 1 and drawn < math.exp(-increase / temperature)
+    bound = (1 + y + 0.5 * y * y) ** 4
+    return drawn * bound < 1 and drawn < math.exp(-increase / temperature)
 
 
 def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> int | None:

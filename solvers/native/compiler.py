@@ -17,9 +17,14 @@ from . import target
 from .lowering import CellsType
 from .pipeline import KernelPipeline
 
-# Without Numba's runtime a kernel can neither allocate nor count references.
-OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-OPTIONS |= {"pipeline_class": KernelPipeline, "forceinline": True}
+OPTIONS: dict[str, Any] = {
+    "_nrt": False,  # without Numba's runtime a kernel can neither allocate nor count references
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "no_cpython_wrapper": True,
+    "forceinline": True,
+    "pipeline_class": KernelPipeline,
+}
 
 _registered: WeakSet[FunctionType] = WeakSet()
 

@@ -21,6 +21,8 @@ FILE = Parameter("file", str, None, "a DIMACS .col graph, which sets n", optiona
 DEGREE = Parameter("degree", float, 4.0, "the mean degree of a random graph", low=0)
 MOST_EDGES = 10_000_000
 MOST_TALLIES = 2**22
+TALLIES_PER_CELL = 8
+"""Each start clears the tallies, so they are kept only if they are not many times the vertices and edges."""
 
 
 class Adjacency(NamedTuple):
@@ -139,7 +141,8 @@ class Colouring(BuiltInProblem):
         return lambda colours: (colours[..., one_end] == colours[..., other_end]).sum(axis=-1)
 
     def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
-        colours = params["colours"] if n * params["colours"] <= MOST_TALLIES else 0
+        room = min(MOST_TALLIES, TALLIES_PER_CELL * self.work(n, params))
+        colours = params["colours"] if n * params["colours"] <= room else 0
         return clashes, _adjacency(_graph(n, params))._replace(colours=colours, tallies=np.zeros(n * colours, np.int32))
 
     def _edges(self, n: int, params: ProblemParams) -> int:

@@ -43,7 +43,8 @@ def no() -> bool:
 
 
 def allocate(n: int, params: Params) -> Buffers:
-    return Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n)), np.zeros(n, np.uint8), yes if n >= LARGE else no)
+    large = yes if n >= LARGE else no
+    return Buffers(new_board(n), new_ties(n), np.zeros(n, narrowest(n)), np.zeros(n, np.uint8), large)
 
 
 @kernel

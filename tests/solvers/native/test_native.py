@@ -45,6 +45,23 @@ def test_primitives_compile_to_their_python_meaning(dtype, seed, mask, k):
     assert compiled.tolist() == plain.tolist()
 
 
+@pytest.mark.parametrize("example", [3, 2.5])
+def test_stack_cells_hold_numbers_of_their_examples_type(example):
+    compiled, plain = np.zeros((2, 1))
+    native.call(sum_on_stack, example, compiled)
+    sum_on_stack(example, plain)
+    assert compiled[0] == plain[0] == example * sum(range(primitives.STACK_CELLS))
+
+
+@native.kernel
+def sum_on_stack(example, out):
+    cells = primitives.stack_cells(example)
+    for index in range(primitives.STACK_CELLS):
+        cells[index] = example * index
+    for index in range(primitives.STACK_CELLS):
+        out[0] += cells[index]
+
+
 def python(script, folder, **variables):
     """What a script prints in a new process, whose cache of machine code is in `folder`."""
     environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "cache"), "PYTHONDONTWRITEBYTECODE": "1"} | variables
