@@ -26,7 +26,7 @@ def examples(page):
 def test_examples(page, tmp_path):
     environment = os.environ | {"PATH": os.path.dirname(QUEENSWEEP) + os.pathsep + os.environ["PATH"]}
     for language, code in examples(page):
-        if language == "toml":
+        if language == "toml" or re.match(r"# \w+\.py\n", code):
             (tmp_path / code.split()[1]).write_text(code, encoding="utf-8")
         else:
             command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]

@@ -20,7 +20,6 @@ COMPILED_CALLS_PER_POLL = 16
 """Nothing says how long a user's cost takes, so the clock is read after this many calls, or after each in Python."""
 ALTERED = "the cost function altered the candidate that it was given; let it work on a copy"
 _USUAL_TYPES = frozenset((float, int, np.float64, np.int64))
-_WHOLE_TYPES = (int, np.int64)
 
 
 class Callback(NamedTuple):
@@ -95,7 +94,7 @@ def as_cost(returned: Any) -> float:
             raise TypeError(f"the cost function returned {returned!r:.60}, of type {kind}, which is no number")
     if not math.isfinite(cost):
         raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
-    return int(cost) if isinstance(cost, _WHOLE_TYPES) else float(cost)
+    return int(cost) if isinstance(cost, (int, np.integer)) else float(cost)
 
 
 def is_jitted(function: object) -> bool:

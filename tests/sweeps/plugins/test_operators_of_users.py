@@ -2,10 +2,11 @@
 
 import numpy as np
 import pytest
-from commands import ROOT, queensweep
+from commands import ROOT
 
 from queensweep import sweeps
-from queensweep.sweeps import BadInput, SweepError
+from queensweep.solvers.contract import SEEDED, UNSEEDED
+from queensweep.sweeps import BadInput, SweepError, plugins
 
 OPERATORS = """
     import os, random
@@ -14,18 +15,8 @@ OPERATORS = """
     def uniform(first, second, rng):
         return [one if random.random() < 0.5 else other for one, other in zip(first, second)]
 
-    def flip(child, rng):
-        child[rng.integers(len(child))] ^= 1
-
-    def best(costs, rng):
-        return costs.argmin()
-
     def crash(first, second, rng):
         os._exit(3)
-
-    def hang(first, second, rng):
-        while True:
-            pass
 
     def unseeded(child, rng):
         np.random.default_rng().shuffle(child)
@@ -40,18 +31,18 @@ SWEEP = """
     max_iterations = 20
     crossover = ["uniform", "ops.py:uniform"]
 """
-RESULTS = ["seed", "status", "iterations", "evaluations", "best_cost"]
+QUIETLY = {"progress": False, "engine": "local", "workers": 1}
 
 
 def test_a_sweep_file_names_one_beside_built_in_ones_and_an_edit_makes_a_new_version(write, tmp_path):
     write("study/ops.py", OPERATORS)
     file, out = write("study/sweep.toml", SWEEP), tmp_path / "out"
-    first = sweeps.run(file, out=out, progress=False)
+    first = sweeps.run(file, out=out, **QUIETLY)
     (own,) = set(first["crossover"]) - {"uniform"}
     assert own.startswith("uniform@")
 
     block = {"name": "ga", "population": 10, "crossover": "uniform", "max_iterations": 20}
-    alone = sweeps.run({"solver": [block], "problem": "onemax", "n": 30, "seeds": 4}, out=out, progress=False)
+    alone = sweeps.run({"solver": [block], "problem": "onemax", "n": 30, "seeds": 4}, out=out, **QUIETLY)
     assert set(alone["config"]) == set(first.loc[first["crossover"] == "uniform", "config"])
 
     unnamed = sweeps.verify(out)
@@ -60,7 +51,7 @@ def test_a_sweep_file_names_one_beside_built_in_ones_and_an_edit_makes_a_new_ver
     assert named.ok and not named.operators_not_replayed and not named.notes and named.replayed > unnamed.replayed
 
     write("study/ops.py", OPERATORS.replace("0.5", "0.4"))
-    assert own not in set(sweeps.run(file, out=out, progress=False)["crossover"])
+    assert own not in set(sweeps.run(file, out=out, **QUIETLY)["crossover"])
 
 
 def test_function_objects_on_a_users_problem_give_the_run_that_solve_does(tmp_path):
@@ -74,7 +65,7 @@ def test_function_objects_on_a_users_problem_give_the_run_that_solve_does(tmp_pa
 
     values = {"mutation": flip, "selection": lambda costs, rng: costs.argmin(), "population": 6, "max_iterations": 9}
     sweep = {"solver": [{"name": "ga", **values}], "problem": problem, "n": 60, "seeds": 4}
-    runs = sweeps.run(sweep, out=tmp_path, progress=False).set_index("seed")
+    runs = sweeps.run(sweep, out=tmp_path, **QUIETLY).set_index("seed")
     one = sweeps.solve("ga", 60, 3, problem=problem, target="default", **values)
     assert one.configuration.id == runs.loc[3, "config"] and not one.configuration.traits.compiled
     np.testing.assert_array_equal(one.solution, runs.loc[3, "solution"])
@@ -84,19 +75,23 @@ def test_it_is_supervised(write):
     ops = write("ops.py", OPERATORS)
     with pytest.raises(SweepError, match="exited with status 3"):
         sweeps.solve("ga", 30, problem="onemax", crossover=f"{ops}:crash")
-    with pytest.raises(BadInput, match=r"cannot be called as a crossover, which is written def flip\(first, second"):
-        sweeps.solve("ga", crossover=f"{ops}:flip")
+    with pytest.raises(
+        BadInput, match=r"cannot be called as a crossover, which is written def unseeded\(first, second"
+    ):
+        sweeps.solve("ga", crossover=f"{ops}:unseeded")
 
 
 def test_one_that_ignores_its_seed_is_found(write, tmp_path):
     write("ops.py", OPERATORS)
-    flags = "run --solver steady-ga --n 30 --set mutation=ops.py:unseeded --seeds 2 --max-iterations 99 --no-report"
-    assert "gave different runs for one seed" in queensweep(*flags.split(), cwd=tmp_path).stderr
+    block = {"name": "steady-ga", "mutation": ["swap", "ops.py:unseeded"], "population": 5, "max_iterations": 99}
+    plan, notes = plugins.make_own_plan(sweeps.Sweep(solver=[block], n=30, base=tmp_path)), []
+    assert [c.traits.seeding for c in plugins.try_out(plan, {}, notes.append).requests] == [SEEDED, UNSEEDED]
+    assert "gave different runs for one seed" in notes[0]
 
 
 def test_edge_recombination_finds_shorter_tours_than_order_crossover(tmp_path):
     block = {"name": "steady-ga", "crossover": f"order,{ROOT}/examples/edge_recombination.py:edge"}
     sweep = {"solver": [block], "problem": "tsp", "n": 30, "seeds": 10, "max_iterations": 2000}
-    runs = sweeps.run(sweep, out=tmp_path, progress=False, workers=1)
+    runs = sweeps.run(sweep, out=tmp_path, **QUIETLY)
     costs = runs.groupby(runs["crossover"] == "order")["best_cost"].mean()
     assert costs[False] < 0.9 * costs[True]
