@@ -18,10 +18,8 @@ from .selection import Selector
 FAILED = -1.0
 """What a callback returns if the user's function raised, or returned something of the wrong form."""
 GENERATOR_CELLS = 4
-
-
-class OperatorError(Exception):
-    """A user's operator failed. A kernel cannot say how; the Python side of the callback can."""
+OPERATOR_FAILED = "a compiled operator raised an exception, or returned something of the wrong form"
+"""What a kernel raises if any operator fails. The Python side of the callback puts the cause in its place."""
 
 
 class OperatorCallback(NamedTuple):
@@ -101,7 +99,7 @@ def _call(run: Run, callback: OperatorCallback, length: int) -> float:
     result = call_cost(callback.function, callback.cells, length)
     if result == FAILED:
         publish(run)
-        raise OperatorError
+        raise ValueError(OPERATOR_FAILED)
     return result
 
 
@@ -113,7 +111,7 @@ def _take_child(run: Run, callback: OperatorCallback, genes: Cells) -> None:
         value = callback.child[position]
         if not 0 <= value < callback.values or (callback.permuted and callback.seen[value]):
             publish(run)
-            raise OperatorError
+            raise ValueError(OPERATOR_FAILED)
         if callback.permuted:
             callback.seen[value] = 1
         genes[position] = value

@@ -12,15 +12,13 @@ from numpy.typing import NDArray
 from ..contract import Batch, BatchResult, Instance
 from ..native import Cells, Kernel, kernel
 from ..native.primitives import call_cost
-from ..operators.callbacks import OperatorError
+from ..operators.callbacks import OPERATOR_FAILED
 from ..runtime.compiled import Params, as_numbers
 from ..runtime.launch import BoundSearch
 from ..runtime.run import Run
 from .general import GeneralSolver
 from .user_cost import is_jitted
 from .user_operator import CROSSOVER, MUTATION, UserOperator
-
-UNEXPLAINED = "a compiled operator raised an exception, or returned something of the wrong form"
 
 
 class SeededSearch(NamedTuple):
@@ -49,7 +47,7 @@ class GeneticSolver(GeneralSolver):
 
     def run(self, batch: Batch, live: NDArray[np.int64] | None = None) -> BatchResult:
         result = super().run(batch, live)
-        if result.failure and UNEXPLAINED in result.failure.error:
+        if result.failure and OPERATOR_FAILED in result.failure.error:
             # Compiled code cannot pass an exception on, so the run is repeated with its operators called from Python.
             wrapped = {role: partial(batch.params[role]) for role in self.roles if is_jitted(batch.params[role])}  # pyright: ignore[reportArgumentType]
             again = batch._replace(params={**batch.params, **wrapped}, seeds=np.array([result.failure.seed]))
@@ -82,9 +80,9 @@ class GeneticSolver(GeneralSolver):
             return 0
 
         def explain(raised: BaseException) -> BaseException:
-            if not isinstance(raised, OperatorError):
+            if raised.args != (OPERATOR_FAILED,):
                 return landscape.explain(raised)
-            return next(filter(None, (one.fault() for one in operators.values())), ValueError(UNEXPLAINED))
+            return next(filter(None, (one.fault() for one in operators.values())), raised)
 
         address = ctypes.cast(seed_generator, ctypes.c_void_p).value or 0
         return bound._replace(

@@ -7,7 +7,7 @@ from ...solvers.contract import CANDIDATES, DETERMINISTIC, FIXED_SEED, NOTHING, 
 from ...solvers.parameters import Budget
 from ..errors import BadInput
 from ..planning.plan import Configuration
-from .probes import Prober, Sighting, Subject, prober
+from .probes import Prober, Sighting, Subject, operator_out_of_bounds, prober
 from .supervision import PATIENCE_SECONDS
 
 TRIAL_SECONDS = 0.6
@@ -47,6 +47,9 @@ def examine(
     subject: Subject, covering: Sequence[Configuration], others: Sequence[Configuration]
 ) -> dict[Configuration, Finding]:
     """Findings for the configurations that there was time for, and whose runs did not fail."""
+    if subject.solver.jitted_operator and (failure := operator_out_of_bounds(subject, covering)):
+        named = " or ".join(value for values in subject.solver.literals.values() for value in map(str, values))
+        raise BadInput(f"{named} indexes outside an array, so nothing was run:\n{failure.traceback}")
     examiner = Examiner(subject, min(LONGEST_RUN_SECONDS, TRIAL_SECONDS / RUNS_PER_CONFIGURATION / len(covering)))
     spent = 0.0
     for k, configuration in enumerate((*covering, *others)):

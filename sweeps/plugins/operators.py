@@ -101,7 +101,8 @@ class SolverWithOperators(SolverDescription):
             return self._built_in
         keys: Any = {one.role: {one.value: OperatorKey(one.code.program.key)} for one in own}
         description = replace(describe_compiled(self._built_in), literals=keys)
-        return SupervisedSolver(**vars(description), program=None, operators=[one.code.program for one in own])
+        programs, jitted = [one.code.program for one in own], any(one.code.compiled for one in own)
+        return SupervisedSolver(**vars(description), program=None, operators=programs, jitted_operator=jitted)
 
     @property
     def _built_in(self) -> GeneticSolver:

@@ -13,14 +13,16 @@ from ..planning.plan import Configuration
 from . import solver_calls
 from .names import OWN_EVALUATIONS
 from .observed import DRAWS, PATH, THREADS
+from .problem_calls import check_indices
 from .solver import SPARE_SEED, SupervisedSolver, forgo_warm_up
 from .supervision import PATIENCE_SECONDS, Attempt, BatchCall, Supervisor
-from .workers import Worker, borrow
+from .workers import Worker, borrow, never
 
 CALL_SECONDS = 0.002
 """What a probe is charged beyond its runs' time."""
 CHECKED_SEEDS, CHECKED_ITERATIONS, CHECKED_SECONDS = range(20), 10_000, 0.5
 """Limits on the runs whose indices are checked. The checker's own limit, a count of lines, usually comes first."""
+CHECKED_OPERATOR_BUDGET = Budget(max_iterations=1000, max_seconds=0.02)
 
 
 class Subject(NamedTuple):
@@ -70,6 +72,9 @@ class Prober:
         result = self._attempt(solver_calls.rehearse, configuration, budget, seeds).result(configuration.n)
         return {int(seed) - SPARE_SEED: _sighting(result, k) for k, seed in enumerate(result.seeds)}
 
+    def first_failure(self, configuration: Configuration, budget: Budget, seeds: Sequence[int]) -> Failure | None:
+        return self._attempt(solver_calls.rehearse, configuration, budget, seeds).failure
+
     def out_of_bounds(self, configuration: Configuration) -> Failure | None:
         """The failure of a compiled solver's first run that indexes outside an array, if one does so soon."""
         self._solver.prepare_in(self._worker, configuration.n, configuration.parameters, self._instances[configuration])
@@ -104,6 +109,19 @@ def prober(subject: Subject, fresh: bool = False) -> Iterator[Prober]:
     programs = subject.solver.programs(next(iter(subject.instances.values())))
     with borrow(programs, fresh=fresh) as worker:
         yield Prober(subject, worker)
+
+
+def operator_out_of_bounds(subject: Subject, configurations: Sequence[Configuration]) -> Failure | None:
+    """The first failure in short runs for which Numba checks every index, if an index was its cause."""
+    programs = subject.solver.programs(subject.instances[configurations[0]])
+    with borrow(programs, fresh=True) as worker:
+        worker.call(check_indices, give_up=never)
+        probes = Prober(subject, worker)
+        try:
+            failures = (probes.first_failure(c, CHECKED_OPERATOR_BUDGET, CHECKED_SEEDS[:2]) for c in configurations)
+            return next((failure for failure in failures if failure and failure.error.startswith("IndexError")), None)
+        finally:
+            worker.retire()  # its checks would slow real runs
 
 
 def _sighting(result: BatchResult, k: int) -> Sighting:

@@ -37,6 +37,8 @@ class SupervisedSolver(SolverDescription):
     """None for a built-in solver."""
     operators: Sequence[Program] = field(default=(), repr=False, compare=False)
     """The user's functions that a built-in solver calls. `literals` names each by its key."""
+    jitted_operator: bool = False
+    """Whether any of them is under `numba.njit`, which checks no index."""
 
     def __hash__(self) -> int:
         return hash((self.name, self.version))

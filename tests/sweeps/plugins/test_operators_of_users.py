@@ -89,6 +89,15 @@ def test_one_that_ignores_its_seed_is_found(write, tmp_path):
     assert "gave different runs for one seed" in notes[0]
 
 
+def test_a_compiled_one_that_indexes_outside_an_array_is_refused(write, tmp_path):
+    write("ops.py", "import numba\n@numba.njit\ndef slip(child, rng):\n    child[len(child)] = 0")
+    plan = plugins.make_own_plan(
+        sweeps.Sweep(solver=[{"name": "steady-ga", "mutation": "ops.py:slip"}], n=30, base=tmp_path)
+    )
+    with pytest.raises(BadInput, match=r"slip@\w+ indexes outside an array"):
+        plugins.try_out(plan, {}, print)
+
+
 def test_edge_recombination_finds_shorter_tours_than_order_crossover(tmp_path):
     block = {"name": "steady-ga", "crossover": f"order,{ROOT}/examples/edge_recombination.py:edge"}
     sweep = {"solver": [block], "problem": "tsp", "n": 30, "seeds": 10, "max_iterations": 2000}
