@@ -79,7 +79,7 @@ def value_axis(ax: Axes, values: Sequence[float], show: display.Format, most: in
     logarithmic = len(swept) > 2 and swept[0] > 0 and swept[-1] / swept[0] >= 8 and gaps.max() > 3 * gaps.min()
     ax.set_xscale("log" if logarithmic else "linear")
     places = np.log(swept) if logarithmic else swept
-    room = (places[-1] - places[0]) / most * max(1, max(len(show(value)) for value in swept) / 4)
+    room = (places[-1] - places[0]) / most * max(1, max(len(show(value)) for value in swept) / 3)
     kept = [0]
     for index, place in enumerate(places):
         if index and place - places[kept[-1]] >= room * 0.999:

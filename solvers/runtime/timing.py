@@ -56,11 +56,13 @@ def processor_time(clocks: Clocks, reading: Reading, started: int, ended: int) -
     """The processor time of the run that has just ended. It also takes a new reading.
 
     All the time that the thread spent waiting since the last reading is put down to this run, as the others were short.
+    Where that would leave it nothing, they waited too, and it is given all the time worked since the reading.
     """
     earlier_wall, earlier_thread = reading.wall, reading.thread
     read_clocks(clocks, reading)
-    waited = (ended - earlier_wall) - (reading.thread - earlier_thread)
+    worked = reading.thread - earlier_thread
+    waited = (ended - earlier_wall) - worked
     elapsed = ended - started
     if elapsed < LONG_RUN or waited <= clocks.tick:
         return elapsed
-    return max(1, elapsed - waited)
+    return elapsed - waited if waited < elapsed else max(1, worked)
