@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,7 @@ from .old_traits import with_old_traits
 FORMAT = 2
 MANIFEST = "manifest.json"
 MOST_INDENTED = 100
-"""A manifest of more configurations is not indented, since that makes writing it several times slower."""
+"""A manifest of more sweeps and configurations is not indented, since that makes writing it several times slower."""
 
 
 class LostManifest(BadInput):
@@ -103,14 +104,7 @@ class Manifest:
         """None if the folder is not one of ours."""
         path = folder / MANIFEST
         try:
-            stored = json.loads(atomic.read(path)) if path.is_file() else None
-            if not isinstance(stored, dict) or stored.get("application") != "queensweep":
-                manifest = None
-            elif stored["format"] <= FORMAT:
-                manifest = cls._from_json(stored)
-            else:
-                newer = f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep"
-                raise BadInput(newer)
+            manifest = _parsed(folder, atomic.read(path)) if path.is_file() else None
         except BadInput:
             raise
         except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -121,10 +115,10 @@ class Manifest:
             ) from None
         if manifest is None and has_runs(folder):
             raise LostManifest(folder, "the file is not queensweep's" if path.exists() else "there is no such file")
-        return manifest
+        return manifest and cls(list(manifest.sweeps), dict(manifest.configurations))
 
     @classmethod
-    def _from_json(cls, stored: dict[str, Any]) -> Self:
+    def from_json(cls, stored: dict[str, Any]) -> Self:
         sweeps = [Entry(**entry) for entry in stored["sweeps"]]
         if stored["format"] == 1:
             bare = {config: Configuration(**fields) for config, fields in stored["configurations"].items()}
@@ -145,7 +139,7 @@ class Manifest:
             "sweeps": [vars(entry) for entry in self.sweeps],
             "configurations": configurations,
         }
-        indent = 1 if len(configurations) <= MOST_INDENTED else None
+        indent = 1 if len(configurations) + len(self.sweeps) <= MOST_INDENTED else None
         atomic.replace(folder, folder / MANIFEST, json.dumps(stored, indent=indent).encode())
 
     def record(self, plan: Plan, command: str | None, last_round: Entry | None = None) -> Entry:
@@ -186,3 +180,14 @@ class Manifest:
 
     def requests(self) -> Requests:
         return {self.configurations[config]: seeds for config, seeds in self.asked().items()}
+
+
+@lru_cache(maxsize=1)
+def _parsed(folder: Path, content: bytes) -> Manifest | None:
+    """A command reads the manifest several times, and it has seldom changed in between."""
+    stored = json.loads(content)
+    if not isinstance(stored, dict) or stored.get("application") != "queensweep":
+        return None
+    if stored["format"] > FORMAT:
+        raise BadInput(f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep")
+    return Manifest.from_json(stored)
