@@ -29,7 +29,7 @@ class UserOperator:
         self._step = {CROSSOVER: self._cross, MUTATION: self._mutate, SELECTION: self._select}[role]
         compiled = None
         if is_jitted(function):
-            from .jitted_operator import compile_operator  # it imports Numba
+            from .jitted_operator import compile_operator
 
             compiled = compile_operator(role, function)
         self._compiled = compiled is not None

@@ -1,3 +1,3 @@
-from .worker import main
+from .in_worker.worker import main
 
 main()

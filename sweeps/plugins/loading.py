@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 
 from ..errors import BadInput
 from ..notes import note
-from .program import Program, freeze
-from .signature import Description
-from .worker import Host, Raised
+from .freezing.program import Program, freeze
+from .freezing.signature import Description
+from .in_worker.worker import Host, Raised
 from .workers import GiveUp, borrow
 
 SLOW_SECONDS = 4

@@ -10,9 +10,9 @@ from ..errors import BadInput
 from ..planning.blocks import Overrides, find_built_in, find_built_in_problem
 from ..planning.plan import Plan, make_plan
 from ..planning.sweep import Sweep
+from .freezing.signature import Description
 from .operators import OWN_OPERATORS
 from .problem import load_problem
-from .signature import Description
 from .solver import load
 
 Own = TypeVar("Own", bound=Description)

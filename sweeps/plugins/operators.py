@@ -19,12 +19,12 @@ from ...solvers.problems.user_operator import ARGUMENTS
 from ..errors import BadInput
 from ..planning.grammar import Given
 from ..planning.operators import OperatorLoader, OwnOperator, entries, is_own
+from .freezing.program import Program
+from .freezing.signature import Description, SolverDescription, describe_compiled, name_of, place_of
+from .freezing.snapshot import clash
+from .in_worker.solver_calls import OperatorKey
 from .loading import load_code, version_of
-from .program import Program
-from .signature import Description, SolverDescription, describe_compiled, name_of, place_of
-from .snapshot import clash
 from .solver import SupervisedSolver, own_problem
-from .solver_calls import OperatorKey
 
 OPERATOR_VERSION = 1
 """Goes up whenever the way in which operators are called or seeded changes the results for a seed."""

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from ...solvers.contract import CostSteps, Instance, Problem, ProblemParams
 from ..errors import BadInput
 from ..notes import note
-from . import problem_calls
-from .data_files import digests, freeze_data
-from .hosted_problem import TARGET, Outline, UsersProblem
+from .freezing.data_files import digests, freeze_data
+from .freezing.signature import describe_problem
+from .in_worker import problem_calls
+from .in_worker.hosted_problem import TARGET, Outline, UsersProblem
+from .in_worker.worker import Raised
 from .loading import load_code, reminder, version_of
-from .signature import describe_problem
 from .supervision import PATIENCE_SECONDS, call_patiently
-from .worker import Raised
 from .workers import ask, borrow
 
 PROBLEM_VERSION = 1

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 from ...solvers.contract import DETERMINISTIC, SEEDED, STOP, Batch, BatchResult, Instance, Solver, Traits, new_live
 from ...solvers.parameters import Budget, Parameter, Value
 from ..errors import BadInput
-from . import solver_calls
+from .freezing.program import Program
+from .freezing.signature import SolverDescription, describe_compiled, describe_solver
+from .freezing.snapshot import clash
+from .in_worker import solver_calls
+from .in_worker.worker import Raised
 from .loading import load_code, version_of
 from .problem import OwnProblem
-from .program import Program
-from .signature import SolverDescription, describe_compiled, describe_solver
-from .snapshot import clash
 from .supervision import PATIENCE_SECONDS, Attempt, Supervisor
-from .worker import Raised
 from .workers import Worker, ask, borrow, never
 
 SEARCH_VERSION = 1

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ...solvers.contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, TIMEOUT, Batch, BatchResult, Failure
 from ..errors import SweepError
-from .ledger import BLOATED, COMPILING, STRANDED, UNWRITABLE, EndedRun, TracePoint, as_result
-from .worker import Host, Raised
+from .in_worker.ledger import BLOATED, COMPILING, STRANDED, UNWRITABLE, EndedRun, TracePoint, as_result
+from .in_worker.worker import Host, Raised
 from .workers import Worker, never, no_room
 
 GRACE_SECONDS = 0.2

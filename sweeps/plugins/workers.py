@@ -14,9 +14,9 @@ from typing import Any
 
 from ..errors import SweepError
 from ..processes import Helper
-from .ledger import FILES, Ledger
-from .program import Program
-from .worker import DISK_FULL, FOLDER, HERE, Host, Raised
+from .freezing.program import Program
+from .in_worker.ledger import FILES, Ledger
+from .in_worker.worker import DISK_FULL, FOLDER, HERE, Host, Raised
 
 POLL_SECONDS = 0.02
 EXIT_SECONDS = 0.3

@@ -20,7 +20,7 @@ def write_report(
     found: Results, out: str | Path | None = None, figure_width: float | None = None, font_size: float | None = None
 ) -> Path:
     """A width or a size of None is the report's default."""
-    from ...analysis.figures import style  # slow to import, and not every user of this file draws
+    from ...analysis.figures import style
 
     figure_width = style.WIDTH if figure_width is None else figure_width
     font_size = style.FONT_SIZE if font_size is None else font_size

@@ -8,6 +8,6 @@ def seed_planner(plan: Plan) -> Planner:
     """The planner that adds seeds where they are `auto`."""
     if not plan.auto:
         return ExactSeeds(plan)
-    from .more_seeds import MoreSeeds  # it loads SciPy, which a sweep of named seeds can do without
+    from .more_seeds import MoreSeeds
 
     return MoreSeeds(plan)

@@ -15,7 +15,7 @@ import pytest
 
 from queensweep.sweeps import plugins
 from queensweep.sweeps.errors import BadInput
-from queensweep.sweeps.plugins.program import freeze
+from queensweep.sweeps.plugins.freezing.program import freeze
 
 SCRIPT = """
 import dataclasses, enum, functools, re

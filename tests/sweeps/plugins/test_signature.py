@@ -6,8 +6,8 @@ import pytest
 
 from queensweep.solvers.parameters import Parameter, PerQueen
 from queensweep.sweeps.errors import BadInput
-from queensweep.sweeps.plugins.names import TAKEN
-from queensweep.sweeps.plugins.signature import describe_solver
+from queensweep.sweeps.plugins.freezing.names import TAKEN
+from queensweep.sweeps.plugins.freezing.signature import describe_solver
 from queensweep.sweeps.store.column_names import NEW_IN_FORMAT_2
 from queensweep.sweeps.store.schema import RUNS
 

@@ -10,7 +10,7 @@ from queensweep.solvers.contract import Traits
 from queensweep.sweeps import plugins
 from queensweep.sweeps.errors import BadInput
 from queensweep.sweeps.planning.plan import make_plan
-from queensweep.sweeps.plugins import probes
+from queensweep.sweeps.plugins.trials import probes
 
 COMPILED = (Path(__file__).parents[3] / "examples" / "compiled_solver.py").read_text()
 SOLVERS = """
@@ -95,7 +95,7 @@ def test_each_configuration_gets_its_own_traits_and_is_tried_only_once(try_out, 
     tried, notes = try_out("mixed", way=list(expected))
     assert {c.values["way"]: (c.traits.counts, c.traits.seeding) for c in tried} == expected
     assert [note.split("way=")[1].split()[0] for note in notes] == ["fixed", "unseeded", "costs-once"]
-    monkeypatch.delattr(plugins.trial, "examine")
+    monkeypatch.delattr(plugins.trials.trial, "examine")
     again, notes = try_out("mixed", way=list(expected), known=tried)
     assert ([c.traits for c in again], notes) == ([c.traits for c in tried], [])
 

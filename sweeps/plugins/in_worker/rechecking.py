@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...solvers.contract import EVALUATIONS, ITERATIONS, SEED, SOLVED, BatchResult, Problem, same_cost
+from ....solvers.contract import EVALUATIONS, ITERATIONS, SEED, SOLVED, BatchResult, Problem, same_cost
 from .judging import checked_cost
 from .ledger import Ledger
 

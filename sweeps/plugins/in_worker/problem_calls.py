@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import CostSteps, Instance, Problem, Space
-from ...solvers.problems.steps import measure_steps
-from ..errors import BadInput
-from .data_files import digests
+from ....solvers.contract import CostSteps, Instance, Problem, Space
+from ....solvers.problems.steps import measure_steps
+from ...errors import BadInput
+from ..freezing.data_files import digests
+from ..freezing.program import BOUNDS_CHECK
 from .hosted_problem import HOW_TO_DECLARE, Outline, hosted
 from .judging import checked_cost
-from .program import BOUNDS_CHECK
 from .stopwatch import stopwatch_of
 from .worker import Host, muted
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import numpy as np
 
-from ...solvers.parameters import Parameter, PerQueen, Value
-from ..errors import BadInput
+from ....solvers.parameters import Parameter, PerQueen, Value
+from ...errors import BadInput
 
 KINDS = (bool, int, float, str)
 EMPTY: Any = inspect.Parameter.empty

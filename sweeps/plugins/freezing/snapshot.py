@@ -14,7 +14,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import NamedTuple, NoReturn
 
-from ..errors import BadInput
+from ...errors import BadInput
 
 # A worker has imported these by the time it meets the user's code, so no file of the user's can stand in for them.
 PRELOADED = sys.stdlib_module_names | {"__main__", "cloudpickle", "numpy", "queensweep"}

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from ... import solvers
-from ...solvers.contract import STOP, Batch, BatchResult, Instance, Problem
-from ...solvers.problems.genetic import GeneticSolver
-from ..planning.blocks import QUEENS
+from .... import solvers
+from ....solvers.contract import STOP, Batch, BatchResult, Instance, Problem
+from ....solvers.problems.genetic import GeneticSolver
+from ...planning.blocks import QUEENS
+from ..freezing.signature import is_compiled
 from .batch_context import BatchContext
 from .generators import seed_global_generators
 from .hosted_problem import UsersProblem, hosted
@@ -21,7 +22,6 @@ from .observed import ObservedSearch
 from .problem_calls import call_cost_once
 from .rechecking import recheck, recheck_batch
 from .search import Search, prepare_process, run_once
-from .signature import is_compiled
 from .watched import WatchedSearch
 from .worker import Host, muted
 

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...solvers.contract import PERMUTATIONS, Instance, Problem, Space
-from ...solvers.problems.candidates import as_list, whole_values
-from ...solvers.problems.queens.scoring import Columns, judge_for
-from ...solvers.problems.user_cost import ALTERED, as_cost
-from ..planning.blocks import QUEENS
+from ....solvers.contract import PERMUTATIONS, Instance, Problem, Space
+from ....solvers.problems.candidates import as_list, whole_values
+from ....solvers.problems.queens.scoring import Columns, judge_for
+from ....solvers.problems.user_cost import ALTERED, as_cost
+from ...planning.blocks import QUEENS
 
 Judge = Callable[[Any], tuple[float, Columns]]
 """From a candidate to its cost and a copy of its values. What is outside the space raises an error that says why."""

@@ -6,15 +6,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...solvers.contract import FIXED_SEED, NOTHING, UNSEEDED, Instance, Traits
-from ..planning.plan import Configuration, Plan
-from . import workers
+from ....solvers.contract import FIXED_SEED, NOTHING, UNSEEDED, Instance, Traits
+from ...planning.plan import Configuration, Plan
+from .. import workers
+from ..operators import SolverWithOperators
+from ..problem import OwnProblem
+from ..solver import SupervisedSolver, own_problem
 from .examination import Finding, examine
-from .operators import SolverWithOperators
 from .probes import Subject
-from .problem import OwnProblem
 from .problem_trial import try_problem
-from .solver import SupervisedSolver, own_problem
 
 MOST_COVERING = 40
 """How many configurations share the trial's time equally. Others are tried only if time is left."""

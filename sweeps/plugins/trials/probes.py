@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...solvers.contract import COUNTS, SOLVED, TIMEOUT, Batch, BatchResult, Failure, Instance, new_live
-from ...solvers.parameters import Budget
-from ..planning.plan import Configuration
-from . import solver_calls
-from .names import OWN_EVALUATIONS
-from .observed import DRAWS, PATH, THREADS
-from .problem_calls import check_indices
-from .solver import SPARE_SEED, SupervisedSolver, forgo_warm_up
-from .supervision import PATIENCE_SECONDS, Attempt, BatchCall, Supervisor
-from .workers import Worker, borrow, never
+from ....solvers.contract import COUNTS, SOLVED, TIMEOUT, Batch, BatchResult, Failure, Instance, new_live
+from ....solvers.parameters import Budget
+from ...planning.plan import Configuration
+from ..freezing.names import OWN_EVALUATIONS
+from ..in_worker import solver_calls
+from ..in_worker.observed import DRAWS, PATH, THREADS
+from ..in_worker.problem_calls import check_indices
+from ..solver import SPARE_SEED, SupervisedSolver, forgo_warm_up
+from ..supervision import PATIENCE_SECONDS, Attempt, BatchCall, Supervisor
+from ..workers import Worker, borrow, never
 
 CALL_SECONDS = 0.002
 """What a probe is charged beyond its runs' time."""

@@ -5,13 +5,13 @@ import random
 from collections.abc import Sequence
 from time import perf_counter
 
-from ...solvers.contract import Instance, same_cost
-from ..errors import BadInput
-from .problem import OwnProblem
-from .problem_calls import CostSample, check_indices, sample_costs
-from .supervision import call_patiently
-from .worker import Raised
-from .workers import Worker, borrow, never
+from ....solvers.contract import Instance, same_cost
+from ...errors import BadInput
+from ..in_worker.problem_calls import CostSample, check_indices, sample_costs
+from ..in_worker.worker import Raised
+from ..problem import OwnProblem
+from ..supervision import call_patiently
+from ..workers import Worker, borrow, never
 
 MOST_INSTANCES = 20
 TRIAL_SECONDS = 0.5

@@ -19,7 +19,7 @@ from typing import Any
 
 import cloudpickle
 
-from ..errors import BadInput, suggest
+from ...errors import BadInput, suggest
 from .object_hash import ObjectHash, is_library, portable
 from .signature import name_of, place_of
 from .snapshot import PRELOADED, Snapshot, is_users, merged, remember_source, stand_in

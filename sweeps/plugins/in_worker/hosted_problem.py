@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...solvers.contract import CostSteps, Geometry, Instance, Problem, ProblemParams, Space
-from ...solvers.parameters import Parameter
-from ...solvers.problems.steps import measure_steps
-from ...solvers.problems.user_cost import is_jitted
-from ..errors import BadInput
-from .data_files import Data, write_data
+from ....solvers.contract import CostSteps, Geometry, Instance, Problem, ProblemParams, Space
+from ....solvers.parameters import Parameter
+from ....solvers.problems.steps import measure_steps
+from ....solvers.problems.user_cost import is_jitted
+from ...errors import BadInput
+from ..freezing.data_files import Data, write_data
+from ..freezing.program import Program
+from ..freezing.signature import ProblemDescription
 from .generators import seed_global_generators
-from .program import Program
-from .signature import ProblemDescription
 from .worker import Host, forks_end_here
 
 TARGET = Parameter("target", float, "default", "takes the place of the target that the function gives", optional=True)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ...solvers.contract import CANDIDATES, DETERMINISTIC, FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED
-from ...solvers.parameters import Budget
-from ..errors import BadInput
-from ..planning.plan import Configuration
+from ....solvers.contract import CANDIDATES, DETERMINISTIC, FIXED_SEED, NOTHING, OWN_COUNT, SEEDED, UNSEEDED
+from ....solvers.parameters import Budget
+from ...errors import BadInput
+from ...planning.plan import Configuration
+from ..supervision import PATIENCE_SECONDS
 from .probes import Prober, Sighting, Subject, operator_out_of_bounds, prober
-from .supervision import PATIENCE_SECONDS
 
 TRIAL_SECONDS = 0.6
 """The time for runs in the first worker. Replaying them in a fresh one takes about half as long again."""

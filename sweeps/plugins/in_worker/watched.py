@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...solvers.problems.queens.scoring import Columns
-from ...solvers.runtime.history import History
+from ....solvers.problems.queens.scoring import Columns
+from ....solvers.runtime.history import History
 from .search import Search
 
 

@@ -13,7 +13,7 @@ from typing import Any, NoReturn, Self, SupportsFloat, SupportsIndex
 
 import numpy as np
 
-from ...solvers.contract import (
+from ....solvers.contract import (
     BEST_COST,
     CAPPED,
     EVALUATIONS,
@@ -25,12 +25,12 @@ from ...solvers.contract import (
     STUCK,
     TIMEOUT,
 )
-from ...solvers.problems.queens.scoring import Columns
-from ...solvers.runtime.run import next_traced
+from ....solvers.problems.queens.scoring import Columns
+from ....solvers.runtime.run import next_traced
+from ..freezing.names import objection
 from .batch_context import BatchContext
 from .generators import seed_global_generators
 from .ledger import COUNTED, FORKED, STRANDED, EndedRun
-from .names import objection
 from .worker import forks_end_here
 
 UNLIMITED = 2**63 - 1

@@ -1,6 +1,6 @@
 """What the runs of one batch of a user's function share, so that no run has to make it again."""
 
-from ...solvers.contract import Batch, Instance
+from ....solvers.contract import Batch, Instance
 from .judging import judge_of
 from .ledger import Ledger
 from .stopwatch import stopwatch_of

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ...solvers.problems.queens.scoring import Columns
+from ....solvers.problems.queens.scoring import Columns
 from .search import Search
 
 PATH, DRAWS, THREADS = "(path)", "(draws)", "(threads)"

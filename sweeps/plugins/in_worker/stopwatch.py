@@ -8,7 +8,7 @@ from functools import cache
 from time import perf_counter_ns, process_time_ns
 from typing import NamedTuple
 
-from ...solvers.contract import STARTED
+from ....solvers.contract import STARTED
 from .ledger import COMPILING, Ledger
 
 # A run has waited if it was blocked for longer than both of these. Less may be a page fault or a write to the ledger.

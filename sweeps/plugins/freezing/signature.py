@@ -8,8 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ...solvers.parameters import PerQueen
-from ..errors import BadInput
+from ....solvers.parameters import PerQueen
+from ...errors import BadInput
 from .keywords import Keywords, read_keywords
 from .names import objection
 

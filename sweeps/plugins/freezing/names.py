@@ -2,8 +2,8 @@
 
 from collections.abc import Container
 
-from ...solvers.parameters import Budget
-from ..store.column_names import NEW_IN_FORMAT_2, OWN_EVALUATIONS, RUNS, WAITING
+from ....solvers.parameters import Budget
+from ...store.column_names import NEW_IN_FORMAT_2, OWN_EVALUATIONS, RUNS, WAITING
 
 # Users' solvers had the names of the newer columns first, so those stay allowed, and readers give them a prefix.
 TAKEN = {

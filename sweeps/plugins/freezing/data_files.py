@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ...solvers.problems.instance_file import MAX_MEGABYTES
-from ..errors import BadInput
+from ....solvers.problems.instance_file import MAX_MEGABYTES
+from ...errors import BadInput
 from .snapshot import is_users
 
 Data = dict[str, bytes]

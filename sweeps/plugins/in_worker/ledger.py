@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...solvers.contract import (
+from ....solvers.contract import (
     BEST_COST,
     EVALUATIONS,
     ITERATIONS,
@@ -24,8 +24,8 @@ from ...solvers.contract import (
     BatchResult,
     Failure,
 )
-from ...solvers.problems.queens.scoring import Columns
-from .names import OWN_EVALUATIONS
+from ....solvers.problems.queens.scoring import Columns
+from ..freezing.names import OWN_EVALUATIONS
 
 # These cells follow those of the contract.
 COUNTED = LIVE_CELLS

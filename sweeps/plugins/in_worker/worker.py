@@ -12,15 +12,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..errors import BadInput
-from ..processes import connect_to_parent
-from .data_files import ReadWatcher
+from ...errors import BadInput
+from ...processes import connect_to_parent
+from ..freezing.data_files import ReadWatcher
+from ..freezing.program import Program, install
+from ..freezing.snapshot import Escaped
 from .generators import seed_global_generators
 from .ledger import Ledger
-from .program import Program, install
-from .snapshot import Escaped
 
-HERE = str(Path(__file__).parent)
+HERE = str(Path(__file__).parents[1])
 FOLDER = "files"
 LONGEST_ERROR = 500
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)

@@ -1,0 +1,1 @@
+"""The short runs that try a user's code before its sweep."""
