@@ -189,7 +189,7 @@ def test_presets_share_one_evaluation_budget_and_skip_nothing(preset):
     assert found.name == preset
     assert len({json.dumps(c.budget) for c in found.requests}) == 1
     assert not found.notes
-    assert found.auto == (set() if preset in ("classroom", "problems") else found.requests.keys())
+    assert found.auto == found.requests.keys()
 
 
 def test_a_name_cannot_leave_the_results_folder():
