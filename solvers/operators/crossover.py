@@ -113,17 +113,20 @@ def pmx(first: Cells, second: Cells, child: Cells, where: Cells, n: int, cuts: t
 
 
 @kernel
-def order(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cuts: tuple[int, int]) -> None:
+def order(first: Cells, second: Cells, child: Cells, scratch: Cells, n: int, cuts: tuple[int, int]) -> None:
     """Keep the first parent's segment. From its end, wrapping round, add the missing values in the second's order."""
     low, high = cuts
+    missing, unwrapped = scratch, scratch[n:]
     for position in range(n):
         missing[first[position]] = (position < low) | (position > high)
+    # The child is first laid out in a row twice as long, since wrapping round would lengthen each step of this loop.
     filled = high + 1
     for position in range(high + 1, high + 1 + n):
-        filled = select(filled == n, 0, filled)
-        child[filled] = value = second[select(position < n, position, position - n)]
+        unwrapped[filled] = value = second[select(position < n, position, position - n)]
         filled += missing[value]
-    copy(first[low:], child[low:], high + 1 - low)
+    for position in range(n):
+        kept = select(position <= high, first[position], unwrapped[position])
+        child[position] = select(position < low, unwrapped[n + position], kept)
 
 
 @kernel
