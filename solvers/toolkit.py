@@ -12,7 +12,21 @@ from .operators.walk import Walk, accept, propose, start
 from .parameters import Parameter, PerQueen
 from .problems.general import NEIGHBOURHOOD, GeneralSolver
 from .problems.landscape import Landscape
-from .problems.queens.board import Board, attackers, attacks, clear, move, move_change, new_board, permutation_cost, place, start_permuted, start_scattered, swap, swap_change
+from .problems.queens.board import (
+    Board,
+    attackers,
+    attacks,
+    clear,
+    move,
+    move_change,
+    new_board,
+    permutation_cost,
+    place,
+    start_permuted,
+    start_scattered,
+    swap,
+    swap_change,
+)
 from .problems.queens.solver import CompiledSolver
 from .runtime.compiled import Params
 from .runtime.run import NO_LIMIT, Run, interrupted, note, record, restart, running

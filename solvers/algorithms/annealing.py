@@ -7,7 +7,21 @@ from ..contract import CHANGES
 from ..native.primitives import rarely
 from ..parameters import Budget, TimesDefault
 from ..runtime.spending import most_without_restarts
-from ..toolkit import NEIGHBOURHOOD, GeneralSolver, Landscape, Parameter, Params, Run, Walk, accept, kernel, propose, running, start, uniform
+from ..toolkit import (
+    NEIGHBOURHOOD,
+    GeneralSolver,
+    Landscape,
+    Parameter,
+    Params,
+    Run,
+    Walk,
+    accept,
+    kernel,
+    propose,
+    running,
+    start,
+    uniform,
+)
 
 SOURCE = "Simulated annealing with geometric cooling"
 

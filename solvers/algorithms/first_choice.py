@@ -3,7 +3,23 @@
 from ..contract import CHANGES
 from ..parameters import Budget
 from ..runtime.spending import Climb, most_with_restarts
-from ..toolkit import MAX_RESTARTS, NEIGHBOURHOOD, GeneralSolver, Landscape, Parameter, Params, PerQueen, Run, Walk, accept, kernel, propose, restart, running, start
+from ..toolkit import (
+    MAX_RESTARTS,
+    NEIGHBOURHOOD,
+    GeneralSolver,
+    Landscape,
+    Parameter,
+    Params,
+    PerQueen,
+    Run,
+    Walk,
+    accept,
+    kernel,
+    propose,
+    restart,
+    running,
+    start,
+)
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
 

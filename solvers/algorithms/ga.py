@@ -13,7 +13,15 @@ from ..native.primitives import copy_block
 from ..operators.breeding import is_users
 from ..operators.callbacks import call_crossover_twice, call_mutations, call_selection
 from ..operators.crossover import cross_permutations
-from ..operators.gene_mutation import MEAN_MUTATIONS, PERMUTATION_MUTATIONS, Mutator, mutate_permutation, mutate_string, new_mutator, reset_mutator
+from ..operators.gene_mutation import (
+    MEAN_MUTATIONS,
+    PERMUTATION_MUTATIONS,
+    Mutator,
+    mutate_permutation,
+    mutate_string,
+    new_mutator,
+    reset_mutator,
+)
 from ..operators.population import Population, cost_of, genes_in, populate, shared_parameters
 from ..operators.selection import SELECTIONS, TOURNAMENT, Selector, cheapest, new_selector, select_parent, survey
 from ..operators.string_crossover import STRING_CROSSOVERS, cross_strings

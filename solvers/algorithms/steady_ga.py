@@ -10,7 +10,17 @@ from ..operators.breeding import Breeding, new_breeding
 from ..operators.draws import below, segment, uniform
 from ..operators.mutation import SWAP, mutate
 from ..operators.population import shared_parameters
-from ..operators.steady_population import CHILDREN, SteadyPopulation, best_first, child_genes, cost_child, hold_tournament, new_steady_population, replace_worst, start_randomly
+from ..operators.steady_population import (
+    CHILDREN,
+    SteadyPopulation,
+    best_first,
+    child_genes,
+    cost_child,
+    hold_tournament,
+    new_steady_population,
+    replace_worst,
+    start_randomly,
+)
 from ..parameters import Budget
 from ..problems.genetic import GeneticSolver
 from ..runtime.spending import most_without_restarts

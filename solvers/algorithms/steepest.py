@@ -7,7 +7,21 @@ from ..operators.best_move import NO_MOVE, Scanner
 from ..parameters import Budget
 from ..runtime.run import cap_restarts
 from ..runtime.spending import Climb, most_with_restarts
-from ..toolkit import MAX_RESTARTS, NEIGHBOURHOOD, GeneralSolver, Landscape, Parameter, Params, Run, Walk, accept, kernel, restart, running, start
+from ..toolkit import (
+    MAX_RESTARTS,
+    NEIGHBOURHOOD,
+    GeneralSolver,
+    Landscape,
+    Parameter,
+    Params,
+    Run,
+    Walk,
+    accept,
+    kernel,
+    restart,
+    running,
+    start,
+)
 
 SOURCE = "Russell and Norvig, Artificial Intelligence: A Modern Approach"
 

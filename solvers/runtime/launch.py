@@ -12,7 +12,17 @@ from numpy.typing import NDArray
 from .. import native
 from ..contract import EVALUATIONS, ITERATIONS, SEED, STARTED, STOP, Batch, BatchResult, Failure, new_live
 from ..native.interpreting import CannotInterpretError, Interpreter
-from .seed_loop import FOREVER, RUNS, SOLUTIONS, TRACE_ROWS, KernelBatch, KernelOutput, nanoseconds, new_kernel_batch, run_seeds
+from .seed_loop import (
+    FOREVER,
+    RUNS,
+    SOLUTIONS,
+    TRACE_ROWS,
+    KernelBatch,
+    KernelOutput,
+    nanoseconds,
+    new_kernel_batch,
+    run_seeds,
+)
 
 CHECKED_LINES = 1_500_000
 """How many lines of a batch are interpreted in the search for a bad index: somewhat under a second's worth."""

@@ -8,7 +8,23 @@ import numpy as np
 from ..contract import BEST_COST, SEED, SOLVED, STARTED, STOP, STUCK, Batch
 from ..native import Cells, kernel
 from ..native.primitives import address_of, blank, clock, rarely
-from .run import MOST_TRACE_ROWS, NEXT_ROW, NO_LIMIT, NO_TARGET, NOT_COSTED, RUN_FIELDS, STOPPED, TRACE_COLUMNS, WORK_PER_POLL, Run, begin_trace, end_trace, keeps_candidate, publish, reported_cost
+from .run import (
+    MOST_TRACE_ROWS,
+    NEXT_ROW,
+    NO_LIMIT,
+    NO_TARGET,
+    NOT_COSTED,
+    RUN_FIELDS,
+    STOPPED,
+    TRACE_COLUMNS,
+    WORK_PER_POLL,
+    Run,
+    begin_trace,
+    end_trace,
+    keeps_candidate,
+    publish,
+    reported_cost,
+)
 from .stream import seed_stream
 from .timing import CLOCKS, LONG_RUN, READING, Clocks, processor_time, read_clocks
 
