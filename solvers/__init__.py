@@ -2,7 +2,19 @@
 
 from importlib import import_module
 
-from .contract import Batch, BatchResult, Bits, Instance, Integers, Permutation, Problem, ProblemDefinition, Solver, Space, deterministic
+from .contract import (
+    Batch,
+    BatchResult,
+    Bits,
+    Instance,
+    Integers,
+    Permutation,
+    Problem,
+    ProblemDefinition,
+    Solver,
+    Space,
+    deterministic,
+)
 from .parameters import Budget, Parameter, PerQueen
 from .problems import PROBLEMS, get_problem
 from .problems.general import GeneralSolver

@@ -8,7 +8,18 @@ from scipy import special
 from .. import display
 from ..statistics.estimates import ALPHA, normal_score, wilson
 from .averages import AVERAGES, FEWEST_RUNS, Average
-from .values import CONSISTENT, DIFFERS, INCONCLUSIVE, LEAST_SAMPLE, NARROW, REPRODUCED, TAIL, Bounds, Judgement, PublishedValue
+from .values import (
+    CONSISTENT,
+    DIFFERS,
+    INCONCLUSIVE,
+    LEAST_SAMPLE,
+    NARROW,
+    REPRODUCED,
+    TAIL,
+    Bounds,
+    Judgement,
+    PublishedValue,
+)
 
 SIZES = [step * 10**power for power in range(6) for step in (LEAST_SAMPLE, 15, 20, 30, 40, 50, 70)]
 """The sample sizes that are tried for a source that gives none."""

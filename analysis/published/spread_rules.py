@@ -9,7 +9,19 @@ from scipy import special
 from .. import display
 from ..statistics.estimates import ALPHA, Estimate
 from .observed import Observed, share_of
-from .values import CONSISTENT, DIFFERS, INCONCLUSIVE, LEAST_SAMPLE, NARROW, REPRODUCED, TAIL, UNKNOWN, Bounds, Judgement, PublishedValue
+from .values import (
+    CONSISTENT,
+    DIFFERS,
+    INCONCLUSIVE,
+    LEAST_SAMPLE,
+    NARROW,
+    REPRODUCED,
+    TAIL,
+    UNKNOWN,
+    Bounds,
+    Judgement,
+    PublishedValue,
+)
 
 RANGE_HOLDS, END_REACHED = 0.95, 0.001
 """A range is reproduced if it holds the first share of our runs, and the second share reaches each of its ends."""
