@@ -12,9 +12,9 @@ from ..operators.walk import LocalMoves, Walk, set_gene
 from ..parameters import Parameter
 from ..runtime.run import Run
 from .built_in import INSTANCE, TARGET, BuiltInProblem, Checker, CostKernel
-from .dimacs import MAX_VERTICES, Graph, read_dimacs
-from .instance_file import InstanceFile
-from .planted_graphs import count_edges, planted_edges
+from .instances.dimacs import MAX_VERTICES, Graph, read_dimacs
+from .instances.instance_file import InstanceFile
+from .instances.planted_graphs import count_edges, planted_edges
 
 COLOURS = Parameter("colours", int, 3, "how many colours there are", low=2, high=MAX_VERTICES)
 FILE = Parameter("file", str, None, "a DIMACS .col graph, which sets n", optional=True, is_file=True)

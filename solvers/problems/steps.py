@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..contract import PERMUTATIONS, CostSteps, Problem, Space
-from .fixed_draws import FixedDraws
+from .instances.fixed_draws import FixedDraws
 
 MOVES = 64
 """The length of the random walk along which costs are sampled."""

@@ -15,10 +15,10 @@ from ..operators.walk import LocalMoves, Walk
 from ..parameters import Parameter
 from ..runtime.run import Run
 from .built_in import INSTANCE, TARGET, BuiltInProblem, Checker, CostKernel
-from .cities import Cities
-from .fixed_draws import FixedDraws
-from .instance_file import InstanceFile
-from .tsplib import read_tsplib
+from .instances.cities import Cities
+from .instances.fixed_draws import FixedDraws
+from .instances.instance_file import InstanceFile
+from .instances.tsplib import read_tsplib
 
 FILE = Parameter("file", str, None, "a symmetric TSPLIB file, which sets n", optional=True, is_file=True)
 SIDE = 1000

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...solvers import PROBLEMS, Instance, Parameter, PerQueen, ProblemDefinition, get_problem
-from ...solvers.problems.instance_file import InstanceFile
+from ...solvers.problems.instances.instance_file import InstanceFile
 from ..errors import BadInput
 from . import grammar, limits
 from .blocks import OF_PROBLEM, Block

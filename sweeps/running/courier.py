@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...solvers.contract import Instance
-from ...solvers.problems.instance_file import InstanceFile
+from ...solvers.problems.instances.instance_file import InstanceFile
 
 LARGE_BYTES = 1 << 16
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...solvers.contract import Instance
-from ...solvers.problems.instance_file import InstanceFile
+from ...solvers.problems.instances.instance_file import InstanceFile
 from . import atomic
 from .folder import Folder
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ....solvers.problems.instance_file import MAX_MEGABYTES
+from ....solvers.problems.instances.instance_file import MAX_MEGABYTES
 from ...errors import BadInput
 from .snapshot import is_users
 

@@ -10,7 +10,7 @@ from solver_tools import assert_mean, batch_for, instance_of, run_on
 from queensweep import solvers
 from queensweep.solvers.contract import CAPPED, SOLVED, STUCK
 from queensweep.solvers.problems import colouring
-from queensweep.solvers.problems.instance_file import InstanceFile
+from queensweep.solvers.problems.instances.instance_file import InstanceFile
 
 ANNEALING = {"temperature": 1.0, "cooling": 0.995, "min_temperature": 0.3}
 MITCHELL = {"population": 128, "selection": "roulette", "elites": 0, "mutations": 0.32}

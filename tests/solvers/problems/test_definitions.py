@@ -12,8 +12,8 @@ from solver_tools import instance_of, run_on
 
 from queensweep import solvers
 from queensweep.solvers import Bits, Integers, Permutation, Problem
-from queensweep.solvers.problems.instance_file import InstanceFile
-from queensweep.solvers.problems.planted_graphs import planted_edges
+from queensweep.solvers.problems.instances.instance_file import InstanceFile
+from queensweep.solvers.problems.instances.planted_graphs import planted_edges
 
 
 def cities_file(kind, points):

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from queensweep.solvers.problems.dimacs import read_dimacs
-from queensweep.solvers.problems.instance_file import MAX_MEGABYTES, InstanceFile
-from queensweep.solvers.problems.tsplib import read_tsplib
+from queensweep.solvers.problems.instances.dimacs import read_dimacs
+from queensweep.solvers.problems.instances.instance_file import MAX_MEGABYTES, InstanceFile
+from queensweep.solvers.problems.instances.tsplib import read_tsplib
 
 TRIANGLE = """NAME: triangle
 COMMENT: Grötschel's kind

@@ -1,0 +1,1 @@
+"""The data of tours and graphs: read from files, or drawn at random."""
