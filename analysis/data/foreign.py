@@ -47,7 +47,7 @@ def _params(runs: pd.DataFrame) -> pd.Series:
     """As JSON, from the further columns that have one value in each configuration, as an export's parameters do."""
     groups = runs.groupby("config", observed=True)
     further = [name for name in runs.columns if name not in OWN_COLUMNS]
-    names = [name for name in further if groups[name].nunique(dropna=False).max() <= 1]
+    names = [name for name in further if np.all(groups[name].nunique(dropna=False) <= 1)]
     firsts = runs.drop_duplicates("config").set_index("config").loc[:, names].convert_dtypes().astype(object)
     rows = firsts.where(firsts.notna(), None).to_dict("index")
     return runs.loc[:, "config"].map(lambda config: json.dumps(rows.get(config, {}), default=str))

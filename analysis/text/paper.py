@@ -100,7 +100,9 @@ def _bold(study: Study, table: pd.DataFrame, measure: str) -> set[str]:
         is_main = ranking["ranking"] == ranking["ranking"].reindex(largest).to_numpy()
         has_value = ranking["rank"].notna()
         return set(
-            ranking.loc[is_main & (sizes > 1) & has_value & ranking["verdict"].isin([LEADER, UNCLEAR]), "config"]
+            ranking.loc[
+                is_main & (np.asarray(sizes) > 1) & has_value & ranking["verdict"].isin([LEADER, UNCLEAR]), "config"
+            ]
         )
     if measure == "iterations":  # they mean something else in each solver
         return set()

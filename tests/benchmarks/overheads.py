@@ -21,10 +21,10 @@ from queensweep.sweeps.store.folder import Folder
 from queensweep.sweeps.store.schema import runs_table
 from queensweep.sweeps.store.writer import writing
 
-SECONDS = 64
-TURNS = 5
+SECONDS = 15
+TURNS = 3
 WORKLOADS = {
-    "runs of about 10 µs": lambda scale: [{"name": "row-climb", "n": 16, "seeds": round(200_000 * scale)}],
+    "runs of about 10 µs": lambda scale: [{"name": "steady-ga", "n": "8,9", "seeds": round(100_000 * scale)}],
     "0.3 µs runs mixed with runs of up to a second": lambda scale: [
         {"name": "steepest", "n": 8, "max_restarts": 0, "seeds": round(50_000 * scale)},
         {"name": "random-search", "n": 18, "max_iterations": 2e7, "seeds": max(1, round(5 * scale))},
@@ -81,8 +81,8 @@ def engines():
     """Every turn counts: the machine drifts by more than the sides differ, so their best turns would compare luck."""
     heading("A sweep on two workers", "work", "µs a run", "side", "seconds, by turn", "throughput over all")
     for name, blocks in WORKLOADS.items():
-        pilot = make_plan(as_sweep({"solver": blocks(8)}))
-        plan = make_plan(as_sweep({"solver": blocks(8 * SECONDS / min(bare(pilot), bare(pilot)))}))
+        pilot = make_plan(as_sweep({"solver": blocks(2)}))
+        plan = make_plan(as_sweep({"solver": blocks(2 * SECONDS / min(bare(pilot), bare(pilot)))}))
         turns = np.array([(bare(plan), swept(plan, "local"), swept(plan, "ray")) for _ in range(TURNS)])
         kernels, runs = turns[:, 0].mean(), sum(map(len, plan.requests.values()))
         for side, seconds in zip(("bare kernels", "local", "Ray"), turns.T, strict=True):
