@@ -175,7 +175,7 @@ def quadrupled(x):
 
 
 def test_an_ordinary_numba_function_may_call_kernels_that_have_been_compiled():
-    assert native.call(native.kernel(lambda x: quadrupled(x)), 1) == 4
+    compile_kernel(lambda x: quadrupled(x), [1], [doubled, quadrupled])  # `native.call` might only load it from disk
     assert numba.njit(lambda x: quadrupled(x) + 1)(2) == 9
 
 
