@@ -143,16 +143,19 @@ def shared_seeds(first: np.ndarray, second: np.ndarray) -> tuple[slice | np.ndar
 def usually_faster(first: Sample, second: Sample, tests: int) -> bool:
     """Whether a run of the first is clearly likelier than not to beat a run of the second.
 
-    This is Brunner and Munzel's rank test, on all runs of both. In time, a win by less than the drift does not count.
+    This is Brunner and Munzel's rank test, on all runs of both. In time, what the processor's drift could explain is a
+    second error, independent of the sample's.
     """
     if any(len(sample) < FEWEST_RUNS and not sample.exact for sample in (first, second)):
         return False
     ours, theirs = (np.sort(scores.values) for scores in _at_equal_effort(first, second))
-    ours *= np.exp(np.hypot(first.drift, second.drift))
     beaten = 1 - _share_below(theirs, ours), _share_below(ours, theirs)
     variance = sum(shares.var(ddof=1) / len(shares) for shares in beaten if len(shares) > 1)
     freedom = min((len(shares) - 1 for shares in beaten if len(shares) > 1), default=1)
-    return bool(beaten[0].mean() - 0.5 > -special.stdtrit(freedom, ALPHA / tests / 2) * np.sqrt(variance))
+    chance = beaten[0].mean()
+    chance_if_slowed = 1 - _share_below(theirs, ours * np.exp(np.hypot(first.drift, second.drift))).mean()
+    sampling_error = special.stdtrit(freedom, ALPHA / tests / 2) * np.sqrt(variance)
+    return bool(chance - 0.5 > np.hypot(sampling_error, chance - chance_if_slowed))
 
 
 def _share_below(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
