@@ -32,17 +32,19 @@ def restart_cutoffs(study: Study, unit: str = "evaluations") -> pd.DataFrame:
     Every other seed chooses the cutoff (infinite: keep the budget). The remaining seeds give `ert` at the budget,
     `ert_restarted` at the cutoff, and `gain`, the first over the second. `p_value` is corrected for the number of rows.
     """
-    samples, indices, rows = study.samples(unit), [], []
+    samples, indices, cutoffs, whole, cut = study.samples(unit), [], [], [], []
     for index in study.active:
         choosing, judging = samples[index].take(slice(0, None, 2)), samples[index].take(slice(1, None, 2))
-        if choosing.solved.sum() < LEAST_SOLVED or not is_ranked(study, index, unit):
-            continue
-        cutoff = _best_cutoff(choosing)
-        restarted, found = judging.cut(cutoff), (1.0, 1.0, 1.0, 1.0)
-        if cutoff < np.inf:
-            gain, p_value = ratios(Totals.stack([judging.totals]), restarted.totals, 1)
-            found = (column[0] for column in (*gain, p_value))
-        indices.append(index)
-        rows.append((unit, cutoff, judging.totals.ert, restarted.totals.ert, *found))
-    table = pd.DataFrame(rows, columns=COLUMNS[len(IDENTITY) :]).assign(**study.describe(indices))
-    return table.assign(p_value=np.minimum(table["p_value"] * len(table), 1.0)).loc[:, COLUMNS]
+        if choosing.solved.sum() >= LEAST_SOLVED and is_ranked(study, index, unit):
+            indices.append(index)
+            cutoffs.append(_best_cutoff(choosing))
+            whole.append(judging.totals)
+            cut.append(judging.cut(cutoffs[-1]).totals)
+    if not indices:
+        return pd.DataFrame(columns=COLUMNS)
+    at_budget, restarted = Totals.stack(whole), Totals.stack(cut)
+    gain, p_value = ratios(at_budget, restarted, 1)
+    found = gain.columns("gain") | {"p_value": np.minimum(p_value * len(indices), 1.0)}
+    table = {"unit": unit, "cutoff": cutoffs, "ert": at_budget.ert, "ert_restarted": restarted.ert}
+    table |= {name: np.where(np.isfinite(cutoffs), values, 1.0) for name, values in found.items()}
+    return pd.DataFrame(study.describe(indices) | table).loc[:, COLUMNS]

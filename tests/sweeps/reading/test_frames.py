@@ -5,7 +5,7 @@ import pytest
 from commands import queensweep
 
 from queensweep import analysis, sweeps
-from queensweep.sweeps.reading.frames import in_order, to_frame
+from queensweep.sweeps.reading.frames import row_order, to_frame
 from queensweep.sweeps.store import writer
 from queensweep.sweeps.store.schema import labels
 
@@ -28,7 +28,7 @@ def test_rows_come_in_order(length):
         pa.table({"config": labels(np.zeros(length), [config]), "seed": k * length + np.arange(length)})
         for config, k in batches
     )
-    assert in_order(table, ["b", "a"]).to_pydict() == {
+    assert table.take(row_order(table, ["b", "a"])).to_pydict() == {
         "config": ["b"] * 2 * length + ["a"] * 3 * length,
         "seed": [*range(2 * length), *range(3 * length)],
     }
