@@ -130,7 +130,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=5, help="bare work per case")
     seconds = parser.parse_args().seconds
-    print("| solver | n | runs | bare, s | one worker, s | two, s | overhead (goal: under 10%) | gain (goal: 1.8) |")
+    print("| solver | n | runs | bare, s | one worker, s | two, s | overhead | gain |")
     print("|---|---|---|---|---|---|---|---|")
     for solver, n in ((whole_boards, 8), (whole_boards, 32), (own_deltas, 8)):
         print(runner_row(solver, n, seconds), flush=True)
