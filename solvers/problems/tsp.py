@@ -37,7 +37,7 @@ class Distances(NamedTuple):
     source: Any
 
 
-class Table(NamedTuple):
+class DistanceTable(NamedTuple):
     n: int
     rows: Cells
 
@@ -50,7 +50,7 @@ class Plane(NamedTuple):
 
 
 @kernel
-def _look_up(table: Table, one: int, other: int) -> int:
+def _look_up(table: DistanceTable, one: int, other: int) -> int:
     return table.rows[one * table.n + other]
 
 
@@ -164,7 +164,7 @@ class TravellingSalesman(BuiltInProblem):
     def cost_kernel(self, n: int, params: ProblemParams) -> CostKernel:
         cities = _cities(n, params)
         if n <= MOST_TABLED or cities.kind not in PLANAR:
-            return length, Distances(_look_up, Table(n, _table(cities)))
+            return length, Distances(_look_up, DistanceTable(n, _table(cities)))
         points = np.ascontiguousarray(cities.coordinates, np.float64)
         return length, Distances(_measure, Plane(points, *PLANAR[cities.kind]))
 
