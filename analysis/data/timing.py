@@ -38,6 +38,11 @@ def time_drift(seconds: Any) -> Any:
     return np.sqrt(LASTING_DRIFT**2 + PASSING_DRIFT**2 * SPELL_SECONDS / (SPELL_SECONDS + seconds))
 
 
+def drift_between(first: Any, second: Any) -> Any:
+    """How far the log of a ratio of typical times may be off. Spells are rare, so only one side is allowed one."""
+    return np.hypot(max(first, second), min(first, second, LASTING_DRIFT))
+
+
 def encode(column: Any) -> tuple[np.ndarray, list[str]]:
     """A text column as small integers and the names that they stand for, of which some may be unused."""
     categorical = column.astype("category").cat

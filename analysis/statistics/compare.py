@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import special
 
 from ..data.samples import Sample
+from ..data.timing import drift_between
 from ..data.totals import Numbers, Totals
 from .ert_bounds import ert_bound
 from .estimates import ALPHA, Estimate, ert_interval, normal_score, wilson
@@ -150,12 +151,19 @@ def usually_faster(first: Sample, second: Sample, tests: int) -> bool:
         return False
     ours, theirs = (np.sort(scores.values) for scores in _at_equal_effort(first, second))
     beaten = 1 - _share_below(theirs, ours), _share_below(ours, theirs)
-    variance = sum(shares.var(ddof=1) / len(shares) for shares in beaten if len(shares) > 1)
-    freedom = min((len(shares) - 1 for shares in beaten if len(shares) > 1), default=1)
     chance = beaten[0].mean()
-    chance_if_slowed = 1 - _share_below(theirs, ours * np.exp(np.hypot(first.drift, second.drift))).mean()
-    sampling_error = special.stdtrit(freedom, ALPHA / tests / 2) * np.sqrt(variance)
-    return bool(chance - 0.5 > np.hypot(sampling_error, chance - chance_if_slowed))
+    chance_if_slowed = 1 - _share_below(theirs, ours * np.exp(drift_between(first.drift, second.drift))).mean()
+    return bool(chance - 0.5 > np.hypot(_sampling_error(beaten, ALPHA / tests), chance - chance_if_slowed))
+
+
+def _sampling_error(samples: Sequence[np.ndarray], alpha: float) -> float:
+    """The half-width of Welch's interval for a sum of these samples' means."""
+    varied = [values for values in samples if values.min() < values.max()]
+    if not varied:
+        return 0.0
+    variances = np.array([values.var(ddof=1) / len(values) for values in varied])
+    freedom = variances.sum() ** 2 / (variances**2 / [len(values) - 1 for values in varied]).sum()
+    return -special.stdtrit(freedom, alpha / 2) * np.sqrt(variances.sum())
 
 
 def _share_below(ordered: np.ndarray, values: np.ndarray) -> np.ndarray:
