@@ -161,6 +161,7 @@ def most_evaluations(landscape: Landscape, params: Params, budget: Budget) -> in
 
 solver = GeneticSolver(
     name="ga",
+    version="2",
     source=SOURCE,
     iteration="one generation",
     parameters=PARAMETERS,

@@ -13,7 +13,7 @@ from numba.core import config, types
 from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
-from . import target
+from . import target, vector_lowering  # noqa: F401 (importing it registers the vector primitives)
 from .lowering import CellsType
 from .pipeline import KernelPipeline
 

@@ -1,9 +1,9 @@
-"""Teaches Numba `Cells` and the primitives. Every instruction is portable LLVM, but for one optional use of BMI2."""
+"""Teaches Numba `Cells` and the scalar primitives, in portable LLVM but for one optional use of BMI2."""
 
 import operator
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -11,14 +11,11 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from . import primitives, target
-from .primitives import LANES
 
 BIT: Any = ir.IntType(1)
 INDEX: Any = ir.IntType(32)
 WORD: Any = ir.IntType(64)
 DOUBLE_WORD: Any = ir.IntType(128)
-FEW_LANES = 16
-"""The length of the short vectors that serve a small board. They are much quicker than those of LANES cells."""
 WINDOWS_CURRENT_THREAD = -2
 """The handle that `GetCurrentThread` always returns."""
 WINDOWS_TIME_UNIT = 100
@@ -172,7 +169,7 @@ def count_bits(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
 
 @lowers(primitives.nth_bit, lambda mask, k: types.int64, types.Integer, types.Integer)
 def nth_bit(context: Any, builder: Any, signature: Any, mask: Any, k: Any) -> Any:
-    if "+bmi2" in target.processor().features.split(","):
+    if target.has_feature("bmi2"):
         return builder.cttz(call_llvm(builder, "x86.bmi.pdep.64", WORD, builder.shl(WORD(1), k), mask), BIT(0))
     rest = cgutils.alloca_once_value(builder, mask)
     with cgutils.for_range(builder, k):
@@ -186,55 +183,7 @@ def highest_bit(context: Any, builder: Any, signature: Any, mask: Any) -> Any:
     return builder.sub(WORD(63), builder.ctlz(mask, BIT(0)))
 
 
-@lowers(primitives.nonzero_mask, lambda cells, count: types.int64, CellsType, types.Integer)
-def nonzero_mask(context: Any, builder: Any, signature: Any, cells: Any, count: Any) -> Any:
-    vector = ir.VectorType(cells.type.pointee, LANES)
-    lanes = builder.load(builder.bitcast(cells, vector.as_pointer()), align=1)
-    mask = builder.bitcast(builder.icmp_unsigned("!=", lanes, vector(None)), WORD)
-    return builder.and_(mask, builder.lshr(WORD(-1), builder.sub(WORD(LANES), count)))
-
-
-@lowers(primitives.copy_block, lambda source, destination, count: types.none, CellsType, CellsType, types.Integer)
-def copy_block(context: Any, builder: Any, signature: Any, source: Any, destination: Any, count: Any) -> Any:
-    cgutils.raw_memcpy(builder, destination, source, count, context.get_abi_sizeof(source.type.pointee))
-    return context.get_dummy_value()
-
-
 @lowers(primitives.call_cost, lambda function, candidate, n: types.float64, types.Integer, CellsType, types.Integer)
 def call_cost(context: Any, builder: Any, signature: Any, function: Any, candidate: Any, n: Any) -> Any:
     kind = ir.FunctionType(ir.DoubleType(), [candidate.type, WORD])
     return builder.call(builder.inttoptr(function, kind.as_pointer()), [candidate, n])
-
-
-def on_sums(builder: Any, arrays: Sequence[Any], mask: Any, emit: Callable[[Any, Any], Any]) -> Any:
-    """What `emit` makes of the three arrays' sums and the mask, as vectors. They are short if the mask allows."""
-    result = cgutils.alloca_once(builder, WORD)
-    with builder.if_else(builder.icmp_unsigned("<", mask, WORD(1 << FEW_LANES))) as branches:
-        for branch, lanes in zip(branches, (FEW_LANES, LANES), strict=True):
-            with branch:
-                vector = ir.VectorType(arrays[0].type.pointee, lanes)
-                a, b, c = (builder.load(builder.bitcast(cells, vector.as_pointer()), align=1) for cells in arrays)
-                chosen = builder.bitcast(builder.trunc(mask, ir.IntType(lanes)), ir.VectorType(BIT, lanes))
-                builder.store(builder.zext(emit(builder.add(builder.add(a, b), c), chosen), WORD), result)
-    return builder.load(result)
-
-
-@lowers(primitives.least_sum, lambda a, b, c, mask: types.int64, *[CellsType] * 3, types.Integer)
-def least_sum(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any) -> Any:
-    def least(sums: Any, chosen: Any) -> Any:
-        cell, lanes = sums.type.element, sums.type.count
-        kept = builder.select(chosen, sums, sums.type([-1] * lanes))
-        return call_llvm(builder, f"vector.reduce.umin.v{lanes}{cell}", cell, kept)
-
-    return on_sums(builder, (a, b, c), mask, least)
-
-
-@lowers(primitives.sums_equal, lambda a, b, c, mask, value: types.int64, *[CellsType] * 3, *[types.Integer] * 2)
-def sums_equal(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any, value: Any) -> Any:
-    def equal(sums: Any, chosen: Any) -> Any:
-        lanes = sums.type.count
-        first = builder.insert_element(sums.type(None), builder.trunc(value, sums.type.element), INDEX(0))
-        everywhere = builder.shuffle_vector(first, first, ir.VectorType(INDEX, lanes)(None))
-        return builder.bitcast(builder.and_(builder.icmp_unsigned("==", sums, everywhere), chosen), ir.IntType(lanes))
-
-    return on_sums(builder, (a, b, c), mask, equal)

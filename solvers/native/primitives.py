@@ -1,7 +1,7 @@
 """The few operations that kernels need and Numba lacks.
 
-Each is defined here in plain Python. Inside a kernel it stands for the LLVM instructions that `lowering` gives it.
-The plain definitions run when a kernel is interpreted.
+Each is defined here in plain Python. Inside a kernel it stands for the LLVM instructions that `lowering` or
+`vector_lowering` gives it. The plain definitions run when a kernel is interpreted.
 """
 
 import ctypes
@@ -19,6 +19,7 @@ Integers of any width are read as int64. Indices are never negative.
 
 LANES = 64
 """How many cells the vector primitives read at once: one for each bit of a mask."""
+HALF_LANES = LANES // 2
 STACK_CELLS = 256
 
 
@@ -92,9 +93,22 @@ def nonzero_mask(cells: Cells, count: int) -> int:
 
 
 def copy_block(source: Cells, destination: Cells, count: int) -> None:
-    """C's `memcpy`, for arrays of one type that do not overlap. It beats a loop where `count` keeps changing."""
+    """C's `memcpy`, for arrays that do not overlap. It beats a loop where `count` keeps changing."""
     for index in range(count):
         destination[index] = source[index]
+
+
+def sieve_by_vectors(genes: Cells, n: int, unwanted: Cells, count: int, out: Cells) -> bool:
+    """Do what `operators.crossover.sieve` does, if the processor has vectors for it. Returns whether it did."""
+    return False
+
+
+def diagonal_pairs(cells: Cells, count: int) -> int:
+    """How many pairs of the first `count` cells differ by as much as their positions do.
+
+    `count` is at most HALF_LANES, those cells are less than it, and HALF_LANES more must exist.
+    """
+    return sum(abs(cells[j] - cells[i]) == j - i for j in range(count) for i in range(j))
 
 
 def call_cost(function: int, candidate: Cells, n: int) -> float:

@@ -32,6 +32,10 @@ def processor() -> Processor:
     return Processor(llvm.get_process_triple(), name or llvm.get_host_cpu_name(), features, llvmlite.__version__)
 
 
+def has_feature(name: str) -> bool:
+    return f"+{name}" in processor().features.split(",")
+
+
 def new_machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()

@@ -1,7 +1,7 @@
 """Crossovers of two permutations. Each makes one child, and is given its cuts. A segment includes both its ends."""
 
 from ..native import Cells, kernel
-from ..native.primitives import select
+from ..native.primitives import copy_block, select, sieve_by_vectors
 from ..runtime.run import Run
 from .cells import copy, fill, same
 from .draws import below, segment
@@ -51,15 +51,24 @@ def cross_permutations(
 
 
 @kernel
-def cut_fill(first: Cells, second: Cells, child: Cells, missing: Cells, n: int, cut: int) -> None:
+def sieve(genes: Cells, n: int, unwanted: Cells, count: int, out: Cells, wanted: Cells) -> None:
+    """Copy a permutation to `out`, in order, without the first `count` values of `unwanted`. `wanted` is scratch."""
+    if sieve_by_vectors(genes, n, unwanted, count, out):
+        return
+    fill(wanted, n, 1)
+    for index in range(count):
+        wanted[unwanted[index]] = 0
+    filled = 0
+    for position in range(n):
+        out[filled] = value = genes[position]
+        filled += wanted[value]
+
+
+@kernel
+def cut_fill(first: Cells, second: Cells, child: Cells, scratch: Cells, n: int, cut: int) -> None:
     """The first parent's genes left of the cut, then the missing values in the second parent's order."""
-    for position in range(n):
-        child[position] = value = first[position]
-        missing[value] = position >= cut
-    filled = cut
-    for position in range(n):
-        child[filled] = value = second[position]
-        filled += missing[value]
+    copy_block(first, child, n)
+    sieve(second, n, first, cut, child[cut:], scratch)
 
 
 @kernel
@@ -116,17 +125,14 @@ def pmx(first: Cells, second: Cells, child: Cells, where: Cells, n: int, cuts: t
 def order(first: Cells, second: Cells, child: Cells, scratch: Cells, n: int, cuts: tuple[int, int]) -> None:
     """Keep the first parent's segment. From its end, wrapping round, add the missing values in the second's order."""
     low, high = cuts
-    missing, unwrapped = scratch, scratch[n:]
-    for position in range(n):
-        missing[first[position]] = (position < low) | (position > high)
-    # The child is first laid out in a row twice as long, since wrapping round would lengthen each step of this loop.
-    filled = high + 1
-    for position in range(high + 1, high + 1 + n):
-        unwrapped[filled] = value = second[select(position < n, position, position - n)]
-        filled += missing[value]
-    for position in range(n):
-        kept = select(position <= high, first[position], unwrapped[position])
-        child[position] = select(position < low, unwrapped[n + position], kept)
+    length, after = high + 1 - low, n - 1 - high
+    turned, missing = scratch[n:], scratch[2 * n :]
+    copy_block(second[high + 1 :], turned, after)
+    copy_block(second, turned[after:], high + 1)
+    sieve(turned, n, first[low:], length, missing, scratch)
+    copy_block(missing[after:], child, low)
+    copy_block(first[low:], child[low:], length)
+    copy_block(missing, child[high + 1 :], after)
 
 
 @kernel

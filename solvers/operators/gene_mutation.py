@@ -30,22 +30,31 @@ class Mutator(NamedTuple):
     """A gap is an exponential draw times this, rounded down."""
     gap: Cells
     """One cell: the first position that mutates in the next candidate."""
+    next_gap: Cells
+    """One cell: what `draw_gap` will return."""
 
 
 def new_mutator(n: int, mutations: float) -> Mutator:
     chance = mutations / n
     scale = 0.0 if chance >= 1 else 1 / max(-math.log1p(-chance), 1e-300)
-    return Mutator(mutations, scale, np.zeros(1, np.int64))
+    return Mutator(mutations, scale, *np.zeros((2, 1), np.int64))
 
 
 @kernel
 def draw_gap(run: Run, mutator: Mutator) -> int:
-    return int(min(exponential(run) * mutator.scale, LONGEST_GAP))
+    """Returns the gap that the last call drew, so a run must discard its first.
+
+    A gap takes a logarithm, and the processor would otherwise stand waiting for it at each branch that it mispredicts.
+    """
+    gap = mutator.next_gap[0]
+    mutator.next_gap[0] = int(min(exponential(run) * mutator.scale, LONGEST_GAP))
+    return gap
 
 
 @kernel
 def reset_mutator(run: Run, mutator: Mutator) -> None:
     """Every run must begin with this."""
+    draw_gap(run, mutator)
     mutator.gap[0] = draw_gap(run, mutator)
 
 

@@ -8,13 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ..native import Cells, Kernel, kernel
+from ..native.primitives import highest_bit
 from .cells import fill
 
 NOBODY = -1
+WORD_BITS = 64
 
 
 class Queue(NamedTuple):
-    """Its kernels pass a `mark` from one to the next: the size of a heap, or a bound on the highest bucket in use."""
+    """Its kernels pass on a `mark`: the size of a heap, or a bound on the highest word of `in_use` that is not 0."""
 
     join: Kernel
     """`join(queue, costs, member, mark) -> mark`, for a member that is younger than all the others."""
@@ -28,20 +30,24 @@ class Queue(NamedTuple):
     """All costs from this one up share a bucket, which is kept in order by comparing them."""
     tops: Cells
     """The member on top of each bucket, or NOBODY. Each bucket is a stack."""
+    in_use: Cells
+    """A bit for each bucket, in words of WORD_BITS. It finds the highest bucket in use with no unpredictable loop."""
 
 
 def new_queue(size: int, usual_costs: int | None) -> Queue:
     """`usual_costs` is for whole costs from 0 of which nearly all are below it."""
     births, links = np.zeros((2, size), np.int64)
-    if usual_costs is None:
-        return Queue(_join_heap, _leave_heap, births, links, 0, np.zeros(1, np.int64))
-    return Queue(_join_bucket, _leave_bucket, births, links, usual_costs, np.zeros(usual_costs + 1, np.int64))
+    join, leave = (_join_heap, _leave_heap) if usual_costs is None else (_join_bucket, _leave_bucket)
+    last_bucket = usual_costs or 0
+    tops, in_use = np.zeros(last_bucket + 1, np.int64), np.zeros(last_bucket // WORD_BITS + 1, np.int64)
+    return Queue(join, leave, births, links, last_bucket, tops, in_use)
 
 
 @kernel
 def line_up(queue: Queue, costs: Cells, size: int) -> int:
     """Queue all members, the lowest numbers as the oldest, and return the mark."""
     fill(queue.tops, queue.last_bucket + 1, NOBODY)
+    fill(queue.in_use, queue.last_bucket // WORD_BITS + 1, 0)
     mark = 0
     for member in range(size):
         queue.births[member] = member
@@ -50,7 +56,7 @@ def line_up(queue: Queue, costs: Cells, size: int) -> int:
 
 
 @kernel
-def _join_bucket(queue: Queue, costs: Cells, member: int, highest: int) -> int:
+def _join_bucket(queue: Queue, costs: Cells, member: int, word: int) -> int:
     cost = costs[member]
     bucket = min(cost, queue.last_bucket)
     link = queue.tops[bucket:]
@@ -59,16 +65,20 @@ def _join_bucket(queue: Queue, costs: Cells, member: int, highest: int) -> int:
             link = queue.links[link[0] :]
     queue.links[member] = link[0]
     link[0] = member
-    return max(highest, bucket)
+    queue.in_use[bucket // WORD_BITS] |= 1 << bucket % WORD_BITS
+    return max(word, bucket // WORD_BITS)
 
 
 @kernel
-def _leave_bucket(queue: Queue, costs: Cells, highest: int) -> tuple[int, int]:
-    while queue.tops[highest] == NOBODY:
-        highest -= 1
-    member = queue.tops[highest]
-    queue.tops[highest] = queue.links[member]
-    return member, highest
+def _leave_bucket(queue: Queue, costs: Cells, word: int) -> tuple[int, int]:
+    while not queue.in_use[word]:
+        word -= 1
+    bit = highest_bit(queue.in_use[word])
+    top = queue.tops[word * WORD_BITS + bit :]
+    member = top[0]
+    top[0] = queue.links[member]
+    queue.in_use[word] ^= (queue.links[member] == NOBODY) << bit
+    return member, word
 
 
 @kernel

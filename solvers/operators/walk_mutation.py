@@ -1,8 +1,4 @@
-"""Mutation by gene of a walk's candidate, as moves that can be taken back.
-
-Each mutation's random numbers are drawn one mutation early. A gap takes a logarithm, and the processor would otherwise
-stand waiting for it after every branch that it mispredicts.
-"""
+"""Mutation by gene of a walk's candidate, as moves that can be taken back."""
 
 from typing import Any, NamedTuple
 
@@ -14,13 +10,13 @@ from .draws import below
 from .gene_mutation import Mutator, draw_gap, new_mutator
 from .walk import Walk, cost_by_making, undoing
 
-POSITION, CHOICE, GAP, MOVES = range(4)
+POSITION, CHOICE, MOVES = range(3)
 
 
 class WalkMutator(NamedTuple):
     gaps: Mutator
     state: Cells
-    """The next mutation's POSITION, its CHOICE among the partners and the GAP after it; the last mutation's MOVES."""
+    """The next mutation's POSITION and its CHOICE among the partners, and the last mutation's MOVES."""
     undo: Cells
     """The position and the partner that undo each of those moves."""
     step: Kernel
@@ -30,7 +26,7 @@ class WalkMutator(NamedTuple):
 def new_walk_mutator(walk: Walk, mutations: float) -> WalkMutator:
     n = len(walk.genes)
     step = _only_make if not walk.local else _make_and_add if walk.cost_after is cost_by_making else _cost_and_make
-    return WalkMutator(new_mutator(n, mutations), np.zeros(4, np.int64), np.zeros(2 * n, np.int32), step)
+    return WalkMutator(new_mutator(n, mutations), np.zeros(3, np.int64), np.zeros(2 * n, np.int32), step)
 
 
 @kernel
@@ -52,16 +48,17 @@ def _cost_and_make(run: Run, walk: Walk, cost: Any, position: int, partner: int)
 
 
 @kernel
-def _draw_ahead(run: Run, walk: Walk, mutator: WalkMutator) -> None:
+def _choose_ahead(run: Run, walk: Walk, mutator: WalkMutator) -> None:
+    """Like a gap, a choice is drawn one mutation early."""
     mutator.state[CHOICE] = below(run, walk.values - 1) if walk.permuted or walk.values > 2 else 0
-    mutator.state[GAP] = draw_gap(run, mutator.gaps)
 
 
 @kernel
 def reset_walk_mutator(run: Run, walk: Walk, mutator: WalkMutator) -> None:
     """Every run must begin with this."""
+    draw_gap(run, mutator.gaps)
+    _choose_ahead(run, walk, mutator)
     mutator.state[POSITION] = draw_gap(run, mutator.gaps)
-    _draw_ahead(run, walk, mutator)
 
 
 @kernel
@@ -69,8 +66,9 @@ def mutate_walk(run: Run, walk: Walk, mutator: WalkMutator, cost: Any) -> Any:
     """Mutate a walk's candidate, which costs `cost`, by moves that `take_back` can undo. Returns its new cost."""
     position, moves = mutator.state[POSITION], 0
     while position < run.n:
-        choice, gap = mutator.state[CHOICE], mutator.state[GAP]
-        _draw_ahead(run, walk, mutator)
+        choice = mutator.state[CHOICE]
+        _choose_ahead(run, walk, mutator)
+        gap = draw_gap(run, mutator.gaps)
         excluded = position if walk.permuted else walk.genes[position]
         partner = choice + (choice >= excluded)
         mutator.undo[2 * moves], mutator.undo[2 * moves + 1] = position, undoing(walk, position, partner)

@@ -4,10 +4,11 @@ import numpy as np
 
 from ...contract import Instance
 from ...operators.best_move import Scanner
+from ...operators.population import Population
 from ...operators.walk import Walk
 from ..landscape import BuiltInLandscape
 from . import board
-from .definition import problem
+from .definition import cost_member, problem
 from .steepest_scan import new_row_scanner
 
 
@@ -21,6 +22,9 @@ class BoardLandscape(BuiltInLandscape):
 
     def cost_steps(self) -> None:
         return None
+
+    def new_population(self, size: int, spare_slots: int = 0) -> Population:
+        return super().new_population(size, spare_slots)._replace(cost=cost_member)
 
     def new_scanner(self, walk: Walk) -> Scanner:
         return new_row_scanner(self.n)

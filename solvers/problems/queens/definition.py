@@ -2,6 +2,7 @@
 
 from ...contract import Instance, Integers, ProblemParams, Space
 from ...native import Cells, kernel
+from ...native.primitives import HALF_LANES, diagonal_pairs
 from ...operators.draws import other_than
 from ...operators.walk import LocalMoves, Walk
 from ...runtime.run import Run
@@ -15,6 +16,12 @@ UNSOLVABLE = (2, 3)
 @kernel
 def cost_permuted(run: Run, board: Board, queens: Cells) -> int:
     return permutation_cost(board, queens)
+
+
+@kernel
+def cost_member(run: Run, board: Board, queens: Cells) -> int:
+    """A population's member makes no moves, so the counts on the board need not be kept."""
+    return diagonal_pairs(queens, board.n) if board.n <= HALF_LANES else permutation_cost(board, queens)
 
 
 @kernel

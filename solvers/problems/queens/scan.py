@@ -56,19 +56,24 @@ def gather_ties(board: Board, ties: Ties, row: int, attacks: int) -> int:
     """Make `ties` the row's columns that have exactly this many attacks, and return how many they are."""
     columns, rising, falling = _lines(board, row, ties.last)
     last_mask = sums_equal(columns, rising, falling, ties.last_lanes, attacks)
+    if ties.last == 0:
+        ties.masks[0] = last_mask
+        return count_bits(last_mask)
     count = 0
     for block in range(ties.last):
         columns, rising, falling = _lines(board, row, block)
         mask = sums_equal(columns, rising, falling, ALL_LANES, attacks)
         ties.masks[block], ties.before[block] = mask, count
         count += count_bits(mask)
-    ties.masks[ties.last], ties.before[ties.last] = last_mask, count
+    ties.before[ties.last], ties.masks[ties.last] = count, last_mask
     return count + count_bits(last_mask)
 
 
 @kernel
 def nth_tie(ties: Ties, k: int) -> int:
     """Column number k of the set, from the left. If the set has too few, the result is arbitrary."""
+    if ties.last == 0:
+        return nth_bit(ties.masks[0], k & (LANES - 1))
     block = 0
     for earlier in range(ties.last):
         block += ties.before[earlier + 1] <= k

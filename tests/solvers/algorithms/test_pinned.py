@@ -22,7 +22,7 @@ PINNED = {
     ("first-choice", "1"): "b42e7beb6ae899cc",
     ("annealing", "1"): "78197a639468733f",
     ("one-plus-one", "1"): "93eb8a4497382017",
-    ("ga", "1"): "c687a1987b088dc9",
+    ("ga", "2"): "22c9754691745632",
     ("random-search", "1"): "b9228e1e9f169e80",
 }
 
@@ -56,7 +56,7 @@ def test_results_are_those_of_this_version(name):
 
 def test_results_are_the_same_on_a_processor_without_modern_instructions():
     """Of the solvers that use vector or bit instructions."""
-    names = ("row-climb", "steepest", "min-conflicts")
+    names = ("row-climb", "steepest", "min-conflicts", "steady-ga", "ga")
     script = f"import algorithms.test_pinned as t; print(*map(t.digest, {names}), t.digest_on('four-peaks', 150))"
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[1], env=environment)

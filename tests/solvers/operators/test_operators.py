@@ -36,9 +36,9 @@ def seeded_mutate(seed, kind, genes, low, high):
     mutate(run, kind, genes, low, high)
 
 
-def child_of(kind, first, second, cuts=(0, 0), seed=0):
-    n, parents = len(first), np.array([first, second], np.uint8)
-    child, marks = np.full(n + 2, GUARD, np.uint8), np.full(4 * n + 5, GUARD, np.uint8)
+def child_of(kind, first, second, cuts=(0, 0), seed=0, parent_type=np.uint8, child_type=np.uint8):
+    n, parents = len(first), np.array([first, second], parent_type)
+    child, marks = np.full(n + 2, GUARD, child_type), np.full(4 * n + 5, GUARD, child_type)
     native.call(seeded_cross, n, seed, CROSSOVERS.index(kind), cuts, *parents, child, marks)
     assert parents.tolist() == [list(first), list(second)]
     assert child[-1] == marks[-1] == GUARD
@@ -94,13 +94,14 @@ def test_a_child_is_a_permutation_and_equal_parents_breed_true(kind, mating, see
     assert child_of(kind, first, first, cuts, seed) == first or kind == "order"
 
 
+@pytest.mark.parametrize("types", [(np.uint8, np.uint8), (np.int32, np.int32), (np.int64, np.uint16)])
 @given(matings())
-def test_crossovers_are_the_textbook_ones(mating):
+def test_crossovers_are_the_textbook_ones(types, mating):
     first, second, low, high = mating
     parents = np.array(first), np.array(second)
-    assert child_of("cut-fill", first, second, (high, 0)) == twin.cut_fill(*parents, high).tolist()
-    assert child_of("pmx", first, second, (low, high)) == twin.pmx(*parents, low, high).tolist()
-    assert child_of("order", first, second, (low, high)) == twin.order(*parents, low, high).tolist()
+    assert child_of("cut-fill", first, second, (high, 0), 0, *types) == twin.cut_fill(*parents, high).tolist()
+    assert child_of("pmx", first, second, (low, high), 0, *types) == twin.pmx(*parents, low, high).tolist()
+    assert child_of("order", first, second, (low, high), 0, *types) == twin.order(*parents, low, high).tolist()
     assert child_of("cycle", first, second) == twin.cycle(*parents).tolist()
 
 
