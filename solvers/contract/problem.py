@@ -24,7 +24,8 @@ INSTANCES_KEPT = 16
 
 def same_cost(one: ArrayLike, other: ArrayLike) -> Any:
     """Whether two costs of one candidate agree; for arrays of costs, whether each pair does."""
-    return np.isclose(one, other, rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
+    equal = np.equal(one, other)
+    return equal if equal.all() else np.isclose(one, other, rtol=COST_TOLERANCE, atol=COST_TOLERANCE)
 
 
 @dataclass(frozen=True)

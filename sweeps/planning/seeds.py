@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -40,7 +41,15 @@ class Seeds:
     @classmethod
     def spanning(cls, intervals: list[tuple[int, int]]) -> Self:
         """Each interval is a first seed, and one past the last."""
-        return cls.between(*np.array(intervals, np.int64).T)
+        return cls.between(*np.array(intervals, np.int64).T) if len(intervals) > 1 else cls(intervals)
+
+    @classmethod
+    def by_group(cls, groups: NDArray[np.integer], starts: NDArray[np.int64], stops: NDArray[np.int64]) -> list[Self]:
+        """For each group from 0, the union of its intervals. They are sorted by group, start and stop alike."""
+        joins = (groups[1:] == groups[:-1]) & (starts[1:] <= stops[:-1])
+        firsts, lasts = np.append(True, ~joins), np.append(~joins, True)
+        edges, ends = np.column_stack([starts[firsts], stops[lasts]]), np.bincount(groups[firsts]).cumsum()
+        return [cls(edges[first:end]) for first, end in pairwise([0, *ends.tolist()])]
 
     def __len__(self) -> int:
         return int((self.edges[1::2] - self.edges[::2]).sum())
@@ -55,6 +64,8 @@ class Seeds:
         return self._combine(other, np.logical_and)
 
     def __sub__(self, other: Seeds) -> Seeds:
+        if self.edges.tobytes() == other.edges.tobytes():  # as is usual, when all that was asked for is stored
+            return Seeds()
         return self._combine(other, lambda ours, theirs: ours & ~theirs) if other else self
 
     def _combine(self, other: Seeds, keep: Callable[..., NDArray[np.bool_]]) -> Seeds:

@@ -32,20 +32,29 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     return pd.DataFrame({name: _to_series(table[name]) for name in table.column_names}, copy=False)
 
 
-def copy_to_frame(table: pa.Table, rows: np.ndarray) -> pd.DataFrame:
-    """These rows, in a frame that its user may change. It is made column by column, to save memory."""
+def move_to_frame(columns: dict[str, pa.ChunkedArray], order: np.ndarray) -> pd.DataFrame:
+    """The rows in this order, in a frame that its user may change. Each column leaves `columns` once it is copied."""
     frame = {}
-    for name in table.column_names:
-        frame[name] = _to_series(table[name].take(rows)).copy()
+    for name in list(columns):
+        frame[name] = pd.Series(_to_series(columns.pop(name)).array.take(order), copy=False)
         pa.default_memory_pool().release_unused()
     return pd.DataFrame(frame, copy=False)
 
 
 def _to_series(column: pa.ChunkedArray) -> pd.Series:
-    """Text comes as categories in sorted order, so that equal tables make equal frames whatever their history."""
-    # The table may hold NumPy's memory, which Arrow's threads must not touch: see `files._arrows_own_copy`.
-    values = column.to_pandas(use_threads=False)
     if pa.types.is_dictionary(column.type):
-        used = values.cat.categories[np.flatnonzero(values.value_counts(sort=False))]
-        values = values.cat.set_categories(pd.Index(sorted(used), dtype="str"))
-    return values
+        return pd.Series(_to_categorical(column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()))
+    # The table may hold NumPy's memory, which Arrow's threads must not touch: see `files._arrows_own_copy`.
+    return column.to_pandas(use_threads=False)
+
+
+def _to_categorical(texts: pa.DictionaryArray) -> pd.Categorical:
+    """Only the texts in use, in sorted order, so that equal tables make equal frames whatever their history."""
+    used = texts.indices.unique().drop_null()
+    names = np.array(texts.dictionary.take(used).to_pylist(), object)
+    order = names.argsort()
+    # The last code stands for a missing value.
+    new_codes = np.full(len(texts.dictionary) + 1, -1, np.min_scalar_type(-len(names) - 2))
+    new_codes[used.to_numpy()[order]] = np.arange(len(names))
+    codes = new_codes[texts.indices.fill_null(-1).to_numpy()]
+    return pd.Categorical.from_codes(codes, pd.Index(names[order], dtype="str"), validate=False)

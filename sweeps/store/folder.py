@@ -121,11 +121,7 @@ class Census:
             k = overlapping.argmax()
             why = f"seed {starts[k + 1]} of configuration {ids[codes[k]]} is stored twice"
             raise Damaged(self.folder.path, self.parts[max(parts[k], parts[k + 1])], why)
-        bounds = np.searchsorted(codes, np.arange(len(ids) + 1))
-        return {
-            config: Seeds.between(starts[first:stop], stops[first:stop])
-            for config, first, stop in zip(ids, bounds[:-1], bounds[1:], strict=True)
-        }
+        return dict(zip(ids, Seeds.by_group(codes, starts, stops), strict=False)) if ids else {}
 
 
 def distinct_folders(paths: Iterable[str | Path]) -> list[Folder]:

@@ -1,10 +1,10 @@
 """The folder's record of what was asked of it, when, and on what."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,11 +83,11 @@ class Entry:
 
 
 def asked_by(sweeps: Iterable[Entry]) -> dict[str, Seeds]:
-    asked: dict[str, Seeds] = {}
-    for entry in sweeps:
-        for config, seeds in entry.asked().items():
-            asked[config] = seeds | asked.get(config, Seeds())
-    return asked
+    intervals = defaultdict(list)
+    for request in (request for entry in sweeps for request in entry.requests):
+        for config in request["configurations"]:
+            intervals[config] += request["seeds"]
+    return {config: Seeds.spanning(some) for config, some in intervals.items()}
 
 
 def now() -> str:
@@ -100,7 +100,7 @@ class Manifest:
     configurations: dict[str, Configuration] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, folder: Path) -> Self | None:
+    def read(cls, folder: Path) -> "Manifest | None":
         """None if the folder is not one of ours."""
         path = folder / MANIFEST
         try:
@@ -115,7 +115,7 @@ class Manifest:
             ) from None
         if manifest is None and has_runs(folder):
             raise LostManifest(folder, "the file is not queensweep's" if path.exists() else "there is no such file")
-        return manifest and cls(list(manifest.sweeps), dict(manifest.configurations))
+        return manifest and manifest.copy()
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -140,7 +140,12 @@ class Manifest:
             "configurations": configurations,
         }
         indent = 1 if len(configurations) + len(self.sweeps) <= MOST_INDENTED else None
-        atomic.replace(folder, folder / MANIFEST, json.dumps(stored, indent=indent).encode())
+        content = json.dumps(stored, indent=indent).encode()
+        atomic.replace(folder, folder / MANIFEST, content)
+        _remember(content, self.copy())
+
+    def copy(self) -> Self:
+        return replace(self, sweeps=list(self.sweeps), configurations=dict(self.configurations))
 
     def record(self, plan: Plan, command: str | None, last_round: Entry | None = None) -> Entry:
         """Make the plan the last entry, and return that.
@@ -182,12 +187,22 @@ class Manifest:
         return {self.configurations[config]: seeds for config, seeds in self.asked().items()}
 
 
-@lru_cache(maxsize=1)
+_latest: list[tuple[bytes, Manifest]] = []
+"""The manifest that was last read or written. It is read several times, and has seldom changed in between."""
+
+
+def _remember(content: bytes, manifest: Manifest) -> Manifest:
+    _latest[:] = [(content, manifest)]
+    return manifest
+
+
 def _parsed(folder: Path, content: bytes) -> Manifest | None:
-    """A command reads the manifest several times, and it has seldom changed in between."""
+    for known, manifest in _latest:
+        if known == content:
+            return manifest
     stored = json.loads(content)
     if not isinstance(stored, dict) or stored.get("application") != "queensweep":
         return None
     if stored["format"] > FORMAT:
         raise BadInput(f"{folder} is in format {stored['format']}, newer than format {FORMAT}; upgrade queensweep")
-    return Manifest.from_json(stored)
+    return _remember(content, Manifest.from_json(stored))

@@ -1,6 +1,7 @@
 """Every stored table's schema, and how runs become one."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -34,8 +35,10 @@ FAILURES = pa.schema([(name, TYPES[kind]) for name, kind in column_names.FAILURE
 
 def labels(codes: NDArray[np.integer], texts: Sequence[str]) -> pa.DictionaryArray:
     """A text column whose row k is `texts[codes[k]]`. The texts may repeat."""
-    distinct = pa.array(texts, pa.string()).dictionary_encode()
-    return pa.DictionaryArray.from_arrays(distinct.indices.take(codes.astype(np.int32)), distinct.dictionary)
+    distinct: dict[str, int] = {}
+    places = np.array([distinct.setdefault(text, len(distinct)) for text in texts], np.int32)
+    indices = places.take(codes) if len(distinct) > 1 else np.zeros(len(codes), np.int32)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(list(distinct), pa.string()), safe=False)
 
 
 def same_label(text: str, count: int) -> pa.DictionaryArray:
@@ -120,7 +123,8 @@ def has_status(runs: pa.Table, *statuses: str) -> NDArray[np.bool_]:
 
 def rows_by_code(codes: NDArray[np.integer], count: int) -> list[NDArray[np.intp]]:
     """For each code from 0 to `count` - 1, the rows that have it."""
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes, minlength=count)))[:count]
+    order, ends = np.argsort(codes, kind="stable"), np.bincount(codes, minlength=count).cumsum()
+    return [order[first:end] for first, end in pairwise([0, *ends.tolist()])]
 
 
 def rows_by_config(table: pa.Table) -> dict[str, NDArray[np.intp]]:
@@ -129,8 +133,12 @@ def rows_by_config(table: pa.Table) -> dict[str, NDArray[np.intp]]:
 
 
 def seeds_by_config(table: pa.Table) -> dict[str, Seeds]:
-    seeds = table["seed"].to_numpy()
-    return {config: Seeds.of(seeds[rows]) for config, rows in rows_by_config(table).items()}
+    if not len(table):
+        return {}
+    (codes, ids), seeds = coded(table), table["seed"].to_numpy()
+    order = np.lexsort((seeds, codes))
+    found = Seeds.by_group(codes[order], seeds[order], seeds[order] + 1)
+    return {config: some for config, some in zip(ids, found, strict=False) if some}
 
 
 def held_by(table: pa.Table, seeds_of: Mapping[str, Seeds]) -> NDArray[np.bool_]:
@@ -139,7 +147,8 @@ def held_by(table: pa.Table, seeds_of: Mapping[str, Seeds]) -> NDArray[np.bool_]
     if seeds_of:
         seeds = table["seed"].to_numpy()
         for config, rows in rows_by_config(table).items():
-            held[rows] = seeds_of.get(config, Seeds()).holds(seeds[rows])
+            if config in seeds_of:
+                held[rows] = seeds_of[config].holds(seeds[rows])
     return held
 
 

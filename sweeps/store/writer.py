@@ -26,7 +26,7 @@ TRACE_ROW_BYTES = 36
 FLUSH_SECONDS = 2.5
 READER_SECONDS = 0.5
 """How long a running sweep waits, on Windows, for a reader to close a file."""
-SMALL_CHUNK_ROWS = 5000
+SMALL_CHUNK_ROWS = 1000
 
 
 @contextmanager
