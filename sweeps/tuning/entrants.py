@@ -23,6 +23,8 @@ class Entrant:
     budgets: Sequence[float]
     """On each instance, the most evaluations that a run can take; infinite if nothing bounds that."""
     tallies: list[Tally]
+    first_run: int
+    """Each setting has runs of its own. On shared seeds, a setting near a lucky one would inherit its luck."""
     failed: bool = False
 
     @property
@@ -42,7 +44,7 @@ class Trial(NamedTuple):
     entrant: Entrant
     instance: int
     runs: range
-    """Their numbers. A setting's runs on an instance are numbered from 0, through all rounds."""
+    """Their numbers. A setting's runs on an instance are numbered from its `first_run`, through all rounds."""
     cut: int | None
     """The evaluations at which a run is cut short; None if its own budget comes first."""
 

@@ -22,7 +22,7 @@ from .ranges import declare_ranges
 from .subject import Tunable
 
 FIRST_SEARCH_SEED = 10**9
-SEEDS_PER_SEARCH = 10**6
+SEEDS_PER_SEARCH = 10**9
 EFFORT = Parameter("effort", int, None, low=1000, optional=True)
 SEARCH_SEED = Parameter("seed", int, 0, low=0, high=10**9)
 EXAMPLES = 32

@@ -5,8 +5,8 @@ are brought up to the same total effort, and new ones are drawn near the best. T
 and the last rounds halve the field.
 """
 
+import itertools
 from collections.abc import Callable, Generator, Iterable, Sequence
-from itertools import islice
 from statistics import median
 
 import numpy as np
@@ -69,6 +69,7 @@ class Race:
         self.most_runs = most_runs
         self.favourites = [favourite] if favourite else []
         self.proposals = Proposals(space, seed)
+        self.first_runs = itertools.count(0, most_runs)
         self.seen: set[frozenset[object]] = set()
         self.field: list[Entrant] = []
         """The settings that have run, without any that failed."""
@@ -113,7 +114,7 @@ class Race:
         allowances = levelled(survivors, max(share / 2, 2 * entry), entry, ceiling)
         wanted = int(np.clip((share - sum(allowances.values())) // entry, 2, MOST_NEWCOMERS))
         parents = [self.field[k].point for k in self.scores.order(DOUBT)[:PARENTS]]
-        points = islice(self.proposals.near(parents, progress), wanted * DRAWS_PER_NEWCOMER)
+        points = itertools.islice(self.proposals.near(parents, progress), wanted * DRAWS_PER_NEWCOMER)
         yield from self._run(allowances | dict.fromkeys(self._enter(points, wanted), entry))
 
     def _probe(self) -> Rounds:
@@ -147,7 +148,8 @@ class Race:
             if (key := frozenset(setting.items())) not in self.seen:
                 self.seen.add(key)
                 if budgets := self.budgets_of(setting):
-                    entrants.append(Entrant(setting, point, budgets, [Tally() for _ in budgets]))
+                    tallies = [Tally() for _ in budgets]
+                    entrants.append(Entrant(setting, point, budgets, tallies, next(self.first_runs)))
         return entrants
 
     def _units(self) -> list[float]:
@@ -201,7 +203,8 @@ class Race:
         elif self.field and self.has_target[instance]:
             count = max(count, allowance // (FIRST_PATIENCE * unit))
             longest = allowance / max(count, 1)
-        runs = range(tally.runs, min(tally.runs + max(1, int(count)), self.most_runs))
+        allowed = range(entrant.first_run, entrant.first_run + self.most_runs)
+        runs = allowed[tally.runs : tally.runs + max(1, int(count))]
         is_cut = self.has_target[instance] and longest < budget
         return Trial(entrant, instance, runs, max(1, int(longest)) if is_cut else None)
 

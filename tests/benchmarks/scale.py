@@ -1,6 +1,9 @@
-"""Every command and call, on small and large inputs: python scale.py [growth|report|commands ...]"""
+"""Every command and call, on small and large inputs: python scale.py [growth|report|repeated|commands ...]"""
 
-from measuring import ONE_CLIMB, command, heading, main, python, row, scratch
+import numpy as np
+from measuring import ONE_CLIMB, command, heading, main, python, row, scratch, seconds_of
+
+from queensweep import sweeps
 
 # A sweep up to its summary, which is where the driver's memory should be flat.
 DRIVER = """
@@ -45,6 +48,23 @@ def report():
             cost, reading = min(command("report", out) for _ in "12"), float(python(READ, out / "runs").output)
             page, files = (out / "report" / "index.html").stat().st_size, sum(p.is_file() for p in out.rglob("*"))
             row(f"{10 * seeds:,}", shown(cost), f"{reading:.2f} s", f"{page / 1e6:.2f} MB", files)
+
+
+def repeated():
+    """Two folders take turns, so that the machine's drift falls on both: one is always new, and one gets every call."""
+
+    def call(out, population, first_seed):
+        sweep = {"solver": {"name": "steady-ga", "population": population}, "seeds": range(first_seed, first_seed + 10)}
+        return 1000 * seconds_of(sweeps.run, sweep, out=out, progress=False)
+
+    heading("`sweeps.run` of ten short runs, in ms", "each call has", "the first", "calls 291 to 310", "ratio")
+    for name, asked in (("new seeds", lambda k: (100, 10 * k)), ("a new configuration", lambda k: (20 + k, 0))):
+        with scratch() as out:
+            for k in range(290):
+                call(out / "used", *asked(k))
+            turns = [(call(out / str(k), *asked(k)), call(out / "used", *asked(k))) for k in range(290, 310)]
+        first, later = np.median(turns, axis=0)
+        row(name, f"{first:.1f}", f"{later:.1f}", f"{later / first:.2f}")
 
 
 def commands():
@@ -94,4 +114,4 @@ def commands():
 
 
 if __name__ == "__main__":
-    main({"growth": growth, "report": report, "commands": commands})
+    main({"growth": growth, "report": report, "repeated": repeated, "commands": commands})

@@ -8,6 +8,7 @@ import time
 from contextlib import ExitStack
 from functools import partial
 from statistics import median
+from unittest.mock import patch
 
 import numpy as np
 from measuring import heading, main, row, scratch
@@ -22,8 +23,9 @@ from queensweep.sweeps.planning.space import Axis, SettingSpace
 from queensweep.sweeps.running.engines.placement import Placement
 from queensweep.sweeps.store.folder import Folder
 from queensweep.sweeps.tuning.carrying_out import tune_in
-from queensweep.sweeps.tuning.preparation import prepare
+from queensweep.sweeps.tuning.preparation import FIRST_SEARCH_SEED, SEEDS_PER_SEARCH, prepare
 from queensweep.sweeps.tuning.race import Race
+from queensweep.sweeps.tuning.tuner import Tuner
 
 SEARCHES = range(10)
 
@@ -43,7 +45,7 @@ def by_racing(runner, effort, seed):
 
     space = SettingSpace({name: axis(name, values) for name, values in case.space.items()}, idle)
     race = Race(space, lambda s: [case.budget] if runner.is_valid(s) else None, [runner.has_target], effort, seed)
-    rounds, results, first = race.rounds(), None, 10**9 + seed * 10**6
+    rounds, results, first = race.rounds(), None, FIRST_SEARCH_SEED + seed * SEEDS_PER_SEARCH
     try:
         while True:
             trials = rounds.send(results)
@@ -81,17 +83,34 @@ def leading_ones():
 
 
 def own_time():
-    """The processor time of a whole tuning in a new folder, less that of its runs. Only two seeds confirm it."""
-    heading("The tuner's own time, at n = 32 and the default effort", "solver", "runs", "the rest", "share")
+    """The processor time of a tuning in a new folder. Only two seeds confirm it.
+
+    The tuner's is all that a sweep of the same runs would not do. The sweep's is sending, checking and storing them.
+    """
+    heading("The tuner's own time, at n = 32 and the default effort", "solver", "runs", "the tuner", "the sweep")
+    spans = []
+
+    def timed(function):
+        def wrapper(*arguments):
+            started = time.thread_time()
+            result = function(*arguments)
+            spans.append(time.thread_time() - started)
+            return result
+
+        return wrapper
+
+    methods = {name: timed(getattr(Tuner, name)) for name in ("__init__", "observe", "first_round", "after_round")}
     for solver in ("steady-ga", "annealing"):
-        with scratch() as out:
+        with scratch() as out, patch.multiple(Tuner, **methods):
             sweeps.tune(solver=solver, n=32, effort=10_000, seeds=2, out=out / "warm", engine="local", progress=False)
+            spans.clear()
             started = time.process_time()
-            tuning = prepare(None, Overrides(solver=solver, n=32, seeds=2), None, 0)
+            tuning = timed(prepare)(None, Overrides(solver=solver, n=32, seeds=2), None, 0)
             tune_in(tuning, Folder(out / "timed"), Placement("local"), len, progress=False)
             whole = time.process_time() - started
             in_runs = sweeps.load(out / "timed")["cpu_seconds"].sum()
-        row(solver, f"{in_runs:.2f} s", f"{whole - in_runs:.2f} s", f"{whole / in_runs - 1:.1%}")
+        rest = sum(spans), whole - in_runs - sum(spans)
+        row(solver, f"{in_runs:.2f} s", *(f"{seconds:.2f} s, {seconds / in_runs:.1%}" for seconds in rest))
 
 
 if __name__ == "__main__":

@@ -65,11 +65,11 @@ def race_over(text, effort=10**7, has_target=(True,), budget=BUDGET, valid=lambd
 
 @settings(max_examples=15, deadline=None, derandomize=True)
 @given(st.integers(10**5, 10**7), st.integers(0, 1000), st.integers(1, 3))
-def test_it_spends_about_its_effort_and_no_run_twice(effort, seed, instances):
+def test_it_spends_about_its_effort_and_no_seed_twice_on_an_instance(effort, seed, instances):
     race = race_over("0..1", effort, [True] * instances, seed=seed)
     trials = finish(race, simulated(bowl, seed=seed))
     assert 0.8 * effort <= race.spent <= 1.05 * effort
-    runs = [(trial.entrant, trial.instance, number) for trial in trials for number in trial.runs]
+    runs = [(trial.instance, number) for trial in trials for number in trial.runs]
     assert len(set(runs)) == len(runs)
 
 

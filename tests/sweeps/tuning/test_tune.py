@@ -114,7 +114,7 @@ def test_an_interrupted_tuning_resumes_to_the_same_rows_on_other_workers(tuned, 
 def test_another_seed_makes_another_search_in_the_same_folder(tuned, tmp_path):
     shutil.copytree(tuned, tmp_path, dirs_exist_ok=True)
     runs = tune(SWEEP, tmp_path, seed=1)
-    assert runs[runs["search"]]["seed"].min() == 10**9 + 10**6
+    assert runs[runs["search"]]["seed"].min() == 2 * 10**9
     assert winners(tmp_path) != winners(tuned)
     assert len(analysis.tuning_gains(read([tmp_path]).study)) == 2
 
