@@ -60,7 +60,7 @@ class Configuration:
     def values(self) -> dict[str, Value]:
         return json.loads(self.params)
 
-    @property
+    @cached_property
     def parameters(self) -> dict[str, Value]:
         return {key: value for key, value in self.values.items() if key not in Budget._fields}
 

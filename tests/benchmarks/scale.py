@@ -51,7 +51,7 @@ def report():
 
 
 def repeated():
-    """Two folders take turns, so that the machine's drift falls on both: one is always new, and one gets every call."""
+    """Calls into new folders and into the used one take turns, five at a time, so that drift falls on both."""
 
     def call(out, population, first_seed):
         sweep = {"solver": {"name": "steady-ga", "population": population}, "seeds": range(first_seed, first_seed + 10)}
@@ -62,8 +62,14 @@ def repeated():
         with scratch() as out:
             for k in range(290):
                 call(out / "used", *asked(k))
-            turns = [(call(out / str(k), *asked(k)), call(out / "used", *asked(k))) for k in range(290, 310)]
-        first, later = np.median(turns, axis=0)
+            turns = [
+                [
+                    [call(out / folder.format(k), *asked(k)) for k in range(start, start + 5)]
+                    for folder in ("{}", "used")
+                ]
+                for start in range(290, 310, 5)
+            ]
+        first, later = np.median(turns, axis=(0, 2))
         row(name, f"{first:.1f}", f"{later:.1f}", f"{later / first:.2f}")
 
 
