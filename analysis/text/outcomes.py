@@ -138,6 +138,7 @@ def _undecided(study: Study, contest: Contest, start: str) -> Conclusion:
     else:
         headline = [f"{start} there is no clear winner {by_unit(unit)}: {tie}.", _lead_so_far(leader, second)]
     details = [
+        "" if usual else _medians(study, leader, second),
         _what_would_settle(study, contest),
         f"The lowest ERT is that of {leader['label']}: {_ert(leader)}{_flattery(contest)}.",
     ]
@@ -150,6 +151,17 @@ def _lead_so_far(leader: Row, second: Row) -> str:
     if math.isinf(second["ratio"]):
         return f"So far only {leader['label']} has solved any: {display.percent(leader['success_rate'])} of its runs."
     return f"So far {leader['label']} leads, by a factor of {display.ratio(second['ratio'])} that may be luck."
+
+
+def _medians(study: Study, leader: Row, second: Row) -> str:
+    unit = leader["unit"]
+    ours, theirs = quantiles(study, unit)[0.5].value[study.select([leader["config"], second["config"]])]
+    if not math.isfinite(ours + theirs):
+        return ""
+    return (
+        f"The median run of {leader['label']} takes {display.effort(ours, unit)}, and that of {second['label']} "
+        f"{display.effort(theirs, unit)}."
+    )
 
 
 def _named(study: Study, contest: Contest, sides: list[str]) -> str:

@@ -17,7 +17,7 @@ KEPT = ["config", "solver", "version", "n", "params", "traits", "machine", "rele
 KEPT += ["iterations", "evaluations", "seconds", "cpu_seconds"]
 
 
-def blocks(pool, seeds, count):
+def blocks(pool, seeds, count, columns=KEPT):
     """`count` samples of each configuration, numbered in a column `block`, each with its own `config` and `version`.
 
     They are consecutive blocks of its runs for as long as those last, and then draws with replacement. The draws are
@@ -28,7 +28,7 @@ def blocks(pool, seeds, count):
         consecutive = np.arange(min(len(runs) // seeds, count) * seeds)
         drawn = np.random.default_rng(seeds).integers(len(runs), size=seeds * count - len(consecutive))
         block, seed = np.divmod(np.arange(seeds * count), seeds)
-        part = runs[KEPT].iloc[np.append(consecutive, drawn)].assign(seed=seed, block=block)
+        part = runs[columns].iloc[np.append(consecutive, drawn)].assign(seed=seed, block=block)
         for name in ("config", "version"):
             part[name] = pd.Categorical.from_codes(block, [f"{runs[name].iloc[0]}-{k:05}" for k in range(count)])
         parts.append(part)
@@ -70,6 +70,22 @@ def told_apart_rate(quick, slow):
     """How often a sample of each names a winner, or the one of lower median as usually faster."""
     usually = [usually_faster(quick.samples[k], slow.samples[k], 1) for k in range(len(quick.samples))]
     return np.mean(usually | (ratios(quick.samples.totals, slow.samples.totals, 1)[1] < ALPHA))
+
+
+def greatest_power(quick, slow, seeds, trials=100_000):
+    """How often, at most, any test could find that one pool has the lower median, by Neyman and Pearson's lemma.
+
+    The test must find so in no more than ALPHA of samples where the medians are equal. One such case is these very
+    pools, each reweighted to have half its runs on either side of some effort. Only the counts on each side tell it
+    from the truth.
+    """
+    efforts = [runs["evaluations"].where(runs["status"] == "solved", np.inf) for runs in (quick, slow)]
+    rng, powers = np.random.default_rng(0), []
+    for effort in np.geomspace(*(each.median() for each in efforts), 20):
+        shares = np.array([(each <= effort).mean() for each in efforts])
+        if_true, if_equal = (rng.binomial(seeds, p, (trials, 2)) @ np.log(shares / (1 - shares)) for p in (shares, 0.5))
+        powers.append(np.mean(if_true >= np.quantile(if_equal, 1 - ALPHA, method="higher")))
+    return min(powers)
 
 
 def with_default_seeds(pools, rng):

@@ -24,6 +24,8 @@ BUDGETS = {"default budget": (), "1M evaluations": (("max_evaluations", 10**6),)
 BLOCKS, SWEEPS = 400, 50
 POOL_SECONDS, POOL_SEEDS = 3, (400, 200_000)
 """A configuration's large sweep takes about this long, within these least and most seeds."""
+COST_INSTANCES = (("tsp", 50), ("colouring", 100), ("trap", 40), ("four-peaks", 60), ("queens", 100))
+COST_COLUMNS = ("problem", "problem_version", "problem_params", "best_cost")
 GRIDS = {
     "steady-ga": (("population", "25, 100"), ("mutation_rate", "0.4, 0.8")),
     "annealing": (("cooling", "0.99, 0.999"), ("neighbourhood", "move,swap")),
@@ -139,8 +141,34 @@ def growth(table):
         table.add("a false law of growth", f"{solver}, n = {sizes}, {seeds} seeds", false_law)
 
 
+def best_costs(table):
+    """The mean best cost at a budget that solves little, or with no target."""
+    for (problem, n), solver, seeds in product(COST_INSTANCES, ("annealing", "one-plus-one", "ga"), SEEDS):
+        sweep = {"solver": solver, "problem": problem, "n": n, "max_evaluations": 2000}
+        runs = sweeps.run(sweep, seeds=50_000, out="results/calibration/costs", progress=False)
+        summary = analysis.summarize(sampling.blocks(runs, seeds, BLOCKS, [*sampling.KEPT, *COST_COLUMNS]))
+        covered = sampling.covers(summary["mean_cost_low"], summary["mean_cost_high"], runs["best_cost"].mean())
+        table.add("a mean best cost is covered", f"{solver} on {problem}, {seeds} seeds", covered.mean())
+
+
+def overlapping(table):
+    """The pairs whose medians are hardest to tell apart, beside the most that a test of medians could do on them."""
+    for n, rival, seeds in ((12, "random-search", 20_000), (20, "ga", 8000)):
+        folder = f"results/calibration/overlapping {n}"
+        pools = [
+            sweeps.run(solver=name, n=n, seeds=seeds, out=folder, progress=False) for name in ("generational-ga", rival)
+        ]
+        for count in (30, 60, 100, 200):
+            pair = [Sampled.of(runs, count, BLOCKS, "evaluations") for runs in pools]
+            table.add(f"{count} seeds tell generational-ga from {rival}", f"n = {n}", sampling.told_apart_rate(*pair))
+        table.add(
+            f"30 seeds could at best tell its median from {rival}'s", f"n = {n}", sampling.greatest_power(*pools, 30)
+        )
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (fixed_seeds, default_seeds, leaders, effects, growth)}
+    measures = fixed_seeds, default_seeds, leaders, effects, growth, best_costs, overlapping
+    parts = {part.__name__: part for part in measures}
     found = Table()
     for name in sys.argv[1:] or parts:
         parts[name](found)

@@ -7,6 +7,6 @@ from pathlib import Path
 from queensweep.sweeps import machine
 
 print(f"{machine.processor()}, {machine.default_workers()} cores; {machine.versions()}", flush=True)
-for script in ("kernels", "peers", "overheads", "own_solvers", "own_problems", "scale"):
+for script in ("kernels", "peers", "overheads", "own_solvers", "own_problems", "scale", "wide"):
     print(f"\n## {script}.py\n", flush=True)
     subprocess.run([sys.executable, Path(__file__).with_name(f"{script}.py")], check=True)

@@ -48,6 +48,14 @@ def test_with_few_seeds_the_usually_faster_is_named_but_no_winner(tmp_path):
     assert " wins" not in text
 
 
+def test_where_neither_is_usually_faster_the_medians_are_given(tmp_path):
+    runs = run(tmp_path, {"name": "annealing", "cooling": [0.995, 0.9951]}, n=12, seeds=30)
+    text = said(runs)
+    assert "usually faster" not in text
+    for median in analysis.summarize(runs)["median_evaluations"]:
+        assert display.effort(median, "evaluations") in text.partition("The median run of")[2]
+
+
 def test_plain_python_against_compiled_code_has_no_single_winner_unless_both_units_agree(tmp_path):
     def descent(search):
         while True:
