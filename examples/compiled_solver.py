@@ -4,7 +4,8 @@ queensweep run --solver examples/compiled_solver.py:solver --n 8..32:8 --set thr
 
 `general` does the same, without restarts, on any problem:
 
-queensweep run --solver examples/compiled_solver.py:general --problem tsp --n 50 --set tolerance=0,20
+queensweep run --solver examples/compiled_solver.py:general --problem tsp --n 50 --set tolerance=0..20:20 \
+    --max-evaluations 1e5
 """
 
 from queensweep.solvers import toolkit as tk

@@ -1,7 +1,7 @@
 """N-Queens completion: some queens are placed already, and a solution must keep them.
 
 queensweep run --problem examples/completion.py:completion --solver annealing,steepest --n 16 \
-    --set placed=0.25,0.5 --set instance=0..9
+    --set placed=0.25,0.5 --set instance=0..9 --max-evaluations 1e5
 """
 
 from typing import Annotated

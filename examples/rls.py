@@ -1,4 +1,7 @@
-"""A solver for any problem: queensweep run --solver examples/rls.py:rls --problem onemax,costas,colouring --n 10"""
+"""A solver for any problem.
+
+queensweep run --solver examples/rls.py:rls --problem onemax,costas,colouring --n 10 --max-evaluations 2000
+"""
 
 
 def rls(search):

@@ -35,6 +35,9 @@ def run(
     seeds: Any = None,
     precision: float | str | None = None,
     sample: int | str | None = None,
+    max_iterations: Any = None,
+    max_evaluations: Any = None,
+    max_seconds: Any = None,
     engine: str = "auto",
     workers: int | None = None,
     address: str | None = None,
@@ -44,15 +47,18 @@ def run(
     """Run what the folder `out` (default `results/NAME`) lacks of a sweep, and return its runs, as `load` does.
 
     `sweep` is a TOML file, a preset's name, a dict or a `Sweep`. The keywords `solver`, `problem`, `n`, `seeds`,
-    `precision` and `sample` override its keys, and can make a sweep by themselves. A solver or a problem is a name, a
-    function, a dict of `name` and parameter values, or a list of those.
+    `precision`, `sample` and the three budgets override its keys, and can make a sweep by themselves. A solver or a
+    problem is a name, a function, a dict of `name` and parameter values, or a list of those.
 
     Seeds that are not named are added until they suffice, or until each ERT (with no target, each mean cost) is known
     to the relative half-width `precision`; a note names any configuration that cannot get there. Runs that raise come
     back with the status "failed"; if no run did anything else, this raises `SweepError` with a traceback.
     """
     placement = Placement(engine, workers, address)
-    overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, sample=sample)
+    budgets = {"max_iterations": max_iterations, "max_evaluations": max_evaluations, "max_seconds": max_seconds}
+    overrides = Overrides(
+        solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, sample=sample, **budgets
+    )
     plan = make_own_plan(overrides.applied_to(sweep), overrides)
     for text in plan.notes:
         note(text)
@@ -72,6 +78,9 @@ def tune(
     seed: int = 0,
     seeds: Any = None,
     precision: float | str | None = None,
+    max_iterations: Any = None,
+    max_evaluations: Any = None,
+    max_seconds: Any = None,
     engine: str = "auto",
     workers: int | None = None,
     address: str | None = None,
@@ -88,7 +97,8 @@ def tune(
     everything but parameter effects.
     """
     placement = Placement(engine, workers, address)
-    overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision)
+    budgets = {"max_iterations": max_iterations, "max_evaluations": max_evaluations, "max_seconds": max_seconds}
+    overrides = Overrides(solver=solver, problem=problem, n=n, seeds=seeds, precision=precision, **budgets)
     tuning = prepare(sweep, overrides, effort, seed)
     folder = folder_for(tuning.examples, out)
     ending = tune_in(tuning, folder, placement, note if progress else lambda _: None, progress)

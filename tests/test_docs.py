@@ -1,7 +1,9 @@
 """The manual's examples run. The pages on solvers are tested beside the solvers; `console` blocks are not run."""
 
+import ast
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -10,10 +12,14 @@ import threading
 import nbformat
 import pandas as pd
 import pytest
+import typer
 from commands import QUEENSWEEP, ROOT, has_rows, wait_until
 from nbclient import NotebookClient
 
 from queensweep.analysis.published.verdicts import cells, tally
+from queensweep.sweeps.commands import app
+from queensweep.sweeps.planning.blocks import Overrides
+from queensweep.sweeps.plugins import make_own_plan
 
 PAGES = [ROOT / "README.md", ROOT / "results" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -32,6 +38,17 @@ def test_examples(page, tmp_path):
             command = ["sh", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
             done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
             assert done.returncode == 0, code + done.stderr
+
+
+@pytest.mark.parametrize("script", sorted((ROOT / "examples").glob("*.py")), ids=lambda script: script.stem)
+def test_the_commands_that_head_an_example_are_valid(script, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    heading = ast.get_docstring(ast.parse(script.read_text(encoding="utf-8"))).replace("\\\n", "")
+    for line in re.findall(r"queensweep run (.*)", heading):
+        flags = typer.main.get_command(app).commands["run"].make_context("run", shlex.split(line)).params
+        given = {key: flags[key] or () for key in ("solver", "problem", "settings")}
+        overrides = Overrides(**given, n=flags["n"], max_evaluations=flags["max_evaluations"])
+        assert make_own_plan(overrides.applied_to(flags["sweep"]), overrides).requests
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
 from functools import wraps
 from os import PathLike
+from os.path import isdir
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
@@ -120,6 +121,8 @@ class Study:
     @staticmethod
     def of(runs: "Runs", traces: pd.DataFrame | None = None) -> "Study":
         if isinstance(runs, str | PathLike):
+            if isdir(runs):
+                raise ValueError(f"{runs} is a folder; give its runs, as in sweeps.load({str(runs)!r})")
             runs = pd.read_csv(runs, dtype={"config": str, "version": str, "problem_version": str, "release": str})
         if not isinstance(runs, Study):
             return Study(runs, traces=traces)

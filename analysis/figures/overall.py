@@ -15,6 +15,9 @@ from .row_labels import label_rows, note_rows
 from .scales import scale, share_axis
 from .style import INK, MUTED, Look, axes, looks
 
+BAR_OVERHANG = 0.02
+"""In ranks. Without it, the bar that joins a tie would have no length."""
+
 
 def _leading(study: Study, unit: str | None) -> pd.DataFrame:
     ranking = rank_overall(study, unit)
@@ -44,7 +47,8 @@ def plot_overall(runs: Runs, *, unit: str | None = None, ax: Axes | None = None)
         ax.plot(rank, row, "o", color=colours[solver], markersize=5.5)
     for place, (first, last) in enumerate(groups):
         height = count - 0.3 + 0.3 * place
-        ax.plot(ranks[[first, last]], [height, height], color=INK, linewidth=2.4, solid_capstyle="round")
+        ends = ranks[[first, last]] + (-BAR_OVERHANG, BAR_OVERHANG)
+        ax.plot(ends, [height, height], color=INK, linewidth=2.4, solid_capstyle="round")
     ax.plot([1, 1 + critical], [-0.9, -0.9], color=MUTED, linewidth=1, marker="|")
     ax.annotate("critical difference", (1, -0.9), (0, 4), textcoords="offset points", color=MUTED, fontsize="small")
     label_rows(ax, rows["label"].tolist())

@@ -21,7 +21,8 @@ from .parts import Picture, Remark, Section, Table
 SEARCH_CAPTION = (
     "From the search's own runs. The result as one parameter crosses its range, with the others held at the values "
     "that led the search; lower is better, and flat means no effect. Shown with 95% intervals. Any triangle at the top "
-    "marks a value with which no run was solved."
+    "marks a value with which no run was solved. Numbers are grouped with their neighbours and drawn at each group's "
+    "middle, so the winner's may lie beyond the last point."
 )
 HEATMAP_CAPTION = " These are the search's own runs, which gather where it did best."
 

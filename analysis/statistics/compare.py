@@ -54,14 +54,15 @@ def ratios(totals: Totals, reference: Totals, tests: int) -> tuple[Estimate, np.
     return ratio, np.where(margins[row] > 0, np.minimum(p_value, np.nextafter(ALPHA, 0)), np.maximum(p_value, ALPHA))
 
 
-def standings(totals: Totals) -> tuple[int, dict[str, Any]]:
+def standings(totals: Totals, tests: int | None = None) -> tuple[int, dict[str, Any]]:
     """Of stacked totals: the place of the least ERT, and columns that compare each sample with that leader.
 
     A sample with no success has no rank. The leader's interval is widened for the rivals that could have led instead.
+    Comparisons are corrected for `tests`, or else for every pair.
     """
     ert = ert_interval(totals)
     leader = int(np.lexsort((-totals.runs, ert.value))[0])
-    ratio, p_value = ratios(totals, totals.take(leader), pairs(len(totals.runs)))
+    ratio, p_value = ratios(totals, totals.take(leader), tests or pairs(len(totals.runs)))
     verdict = np.where(p_value < ALPHA, BEHIND, UNCLEAR).astype(object)
     verdict[leader], p_value[leader] = LEADER, np.nan
     for end in ratio:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data.rivals import is_ranked, kind_counted
 from ..data.study import Study
-from .compare import BEHIND, LEADER, pairs, usually_faster
+from .compare import BEHIND, LEADER, pairs, standings, usually_faster
 from .quality import COST, goes_by_cost
 from .quantiles import quantiles
 
@@ -64,9 +64,27 @@ class Contest(NamedTuple):
         homes = [study.homes[index] for index in study.select(ranking["config"])]
         one_solver = len({series.name for series in homes}) == 1
         ranking = ranking.assign(side=[series.label if one_solver else series.name for series in homes])
+        contest = Contest._among(ranking)
+        return contest if contest.winner else contest._led_by_surest(study) or contest
+
+    @staticmethod
+    def _among(ranking: pd.DataFrame) -> "Contest":
         has_leader = (ranking["verdict"] == LEADER).any()
         contenders = ranking.loc[(ranking["verdict"] != BEHIND) & has_leader, "side"].unique().tolist()
         return Contest(ranking, ranking.drop_duplicates("side"), contenders)
+
+    def _led_by_surest(self, study: Study) -> "Contest | None":
+        """A setting with few runs may lead and yet beat no one clearly, while one just behind it beats every rival."""
+        ranking = self.ranking
+        if not self.contenders or (unit := ranking["unit"].iloc[0]) == COST:
+            return None
+        surest = int(ranking["ert_high"].to_numpy().argmin())
+        if not surest or len(set(ranking["side"].iloc[: surest + 1])) > 1:
+            return None
+        rest = ranking.iloc[surest:]
+        _, columns = standings(study.samples(unit).totals.take(study.select(rest["config"])), pairs(len(ranking)))
+        contest = Contest._among(rest.assign(**columns))
+        return contest if contest.winner else None
 
     @property
     def winner(self) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from .. import display, escape
+from ..data.groups import reduce_groups
 from ..data.study import CAPPED, FAILED, SOLVED, STUCK, Runs, Study
 from ..data.timing import WALL
 from ..statistics.contest import effort_units
@@ -70,8 +71,10 @@ def _counting(study: Study) -> Iterator[str]:
         "nothing": "The evaluations of {} leave out its search, so it is compared by time alone. Only what goes "
         "through search.cost or search.count, or is added to run.evaluations, is counted.",
     }
+    only_failed = study.count(FAILED) == np.diff(study.edges)
+    ran = [index for index in study.active if not only_failed[index]]
     for counts, sentence in sentences.items():
-        if names := _solvers(study, (i for i in study.active if study.configurations[i].counts == counts)):
+        if names := _solvers(study, (i for i in ran if study.configurations[i].counts == counts)):
             yield sentence.format(names)
 
 
@@ -81,14 +84,27 @@ def _unbounded(study: Study) -> Iterator[str]:
         yield f"No budget bounds a run of {names}, so its intervals cannot allow for rare long runs that were not seen."
 
 
+def _beyond_target(study: Study) -> np.ndarray:
+    """For each configuration, whether all its runs were solved, and some at a cost below the target."""
+    targets = np.array([each.target for each in study.configurations], float)
+    least = reduce_groups(np.fmin, study.best_costs, study.edges, np.nan)
+    return (study.count(SOLVED) == np.diff(study.edges)) & (least < targets)
+
+
 def _idle(study: Study) -> Iterator[str]:
     """Why some configurations show no iteration or no evaluation, which their rows alone would not explain."""
     no_iterations, no_evaluations = (study.samples(unit).totals.effort == 0 for unit in ("iterations", "evaluations"))
     unsolved = study.count(SOLVED) == 0
     # A compiled solver counts its iterations. A function does so only if it calls search.step.
     may_step = np.array([each.compiled or each.params.get("max_iterations") == 0 for each in study.configurations])
-    if names := _solvers(study, np.flatnonzero(no_iterations & ~no_evaluations & ~may_step)):
-        yield f"{names} counts no iterations, as it does not call search.step before its runs end."
+    at_once = no_iterations & _beyond_target(study)
+    if names := _solvers(study, np.flatnonzero(at_once)):
+        yield (
+            f"Every run of {names} passed the target before its first iteration. If costs can go lower still, set a "
+            "lower target or none: in a problem of your own, `target=None`, as the default is 0."
+        )
+    if names := _solvers(study, np.flatnonzero(no_iterations & ~no_evaluations & ~may_step & ~at_once)):
+        yield f"No iteration was counted for {names}: the runs ended at their start, or never called search.step."
     for idle, sentence in (
         (no_iterations & may_step & (study.count(CAPPED) > 0), "The budget ran out before the first iteration of {}."),
         (

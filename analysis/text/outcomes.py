@@ -50,7 +50,7 @@ def _by_cost(study: Study, contest: Contest, start: str) -> Conclusion:
     within = phrases.within(leader["evaluations"])
     ours, theirs = (display.cost(row["mean_cost"]) for row in (leader, second))
     if contest.winner:
-        low, high = (display.ratio(second[f"difference_{end}"]) for end in ("low", "high"))
+        low, high = (display.cost(second[f"difference_{end}"]) for end in ("low", "high"))
         headline = [
             f"{start}, {leader['label']} wins by best cost: {within} it gets down to {ours} on average, and "
             f"{_runner_up(second, others)} only to {theirs}.",

@@ -50,6 +50,8 @@ def readable_columns(summary: pd.DataFrame, columns: Sequence[str]) -> pd.DataFr
             shown[_heading(name)] = [
                 display.estimate(value, low, high, _format_of(name)) if runs else "" for runs, value, low, high in rows
             ]
+        elif name in ("mean_seconds", "least_cost") or name.startswith("observed_"):
+            shown[_heading(name)] = summary[name].map(_format_of(name), "ignore")
     return pd.DataFrame(shown)
 
 

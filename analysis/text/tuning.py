@@ -113,7 +113,7 @@ def _what_mattered(study: Study, search: SearchRecord) -> list[str]:
     if len(clear):
         listed = display.listing(map(_effect, clear.to_dict("records")), MOST_PARAMETERS_TOLD)
         raises = "raises the mean best cost" if unit == COST else "multiplies the ERT"
-        sentences.append(f"What mattered, with the least by which a poor value {raises}: {listed}.")
+        sentences.append(f"What mattered: a poor value {raises} by at least {listed}.")
     if slight:
         sentences.append(f"There was little to gain or lose in {display.listing(slight)}.")
     if unknown := [name for name in search.ranges if name not in {*slight, *clear["parameter"]}]:
@@ -123,7 +123,7 @@ def _what_mattered(study: Study, search: SearchRecord) -> list[str]:
 
 def _effect(row: Row) -> str:
     least = display.cost(row["difference_low"]) if row["unit"] == COST else display.ratio(row["ratio_low"])
-    return f"{row['parameter']} ({least})"
+    return f"{least} for {row['parameter']}"
 
 
 def _edges(search: SearchRecord) -> list[str]:

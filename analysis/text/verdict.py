@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+import pandas as pd
+
 from .. import display
 from ..data.configurations import COUNTED
 from ..data.study import SOLVED, Study
@@ -15,6 +17,7 @@ from . import phrases
 from .outcomes import MOST_NAMED, Conclusion, by_unit, outcome
 from .terms import Glossary
 
+MOST_INSTANCES_NAMED = 12
 SPACES = {
     "permutations": "only permutations, where no value repeats",
     "integers": "any list of values, a far larger space",
@@ -61,12 +64,7 @@ def overall(study: Study) -> Conclusion:
     leader, second, *_ = ranking.to_dict("records")
     count, close = leader["instances"], ranking.loc[ranking["verdict"] == UNCLEAR, "label"].tolist()
     if close:
-        why = "too few instances" if count < FEWEST_INSTANCES else "too little evidence"
-        headline = [
-            f"Over {display.count(count, 'instance')} there is no clear winner.",
-            f"{leader['label']} has the best mean rank, {leader['mean_rank']:.2f}, and comes first on "
-            f"{leader['wins']:,}; but that is {why} to tell it from {display.listing(close, MOST_NAMED)}.",
-        ]
+        headline = [f"Over {display.count(count, 'instance')} there is no clear winner.", _lead_so_far(ranking, close)]
     else:
         headline = [
             f"Over {count:,} instances, {leader['label']} wins: it comes first on {leader['wins']:,}, with a mean rank "
@@ -74,11 +72,39 @@ def overall(study: Study) -> Conclusion:
             "The lead is too steady to be luck.",
         ]
     details = [_how_ranked(study, leader["unit"]), *_overall_margin(leader, second)]
+    if close and count <= MOST_INSTANCES_NAMED:
+        details += _clear_wins(study)
     if close and (behind := ranking.loc[ranking["verdict"] == BEHIND, "label"].tolist()):
         details.append(f"Clearly behind: {display.listing(behind, MOST_NAMED)}.")
     if left_out := sorted({study.homes[index].label for index in study.active} - set(ranking["label"])):
         details.append(f"Left out, for not running on all of them: {display.listing(left_out, MOST_NAMED)}.")
     return Conclusion(headline, details)
+
+
+def _lead_so_far(ranking: pd.DataFrame, close: list[str]) -> str:
+    leader = ranking.iloc[0]
+    if len(level := ranking.loc[ranking["rank"] == 1, "label"]) > 1:
+        return f"{display.listing(level, MOST_NAMED)} tie, with a mean rank of {leader['mean_rank']:.2f}."
+    few = leader["instances"] < FEWEST_INSTANCES
+    why = f"it takes at least {FEWEST_INSTANCES} instances" if few else "that is too little evidence"
+    return (
+        f"{leader['label']} has the best mean rank, {leader['mean_rank']:.2f}, and comes first on "
+        f"{leader['wins']:,}; but {why} to tell it from {display.listing(close, MOST_NAMED)}."
+    )
+
+
+def _clear_wins(study: Study) -> list[str]:
+    """An instance's own seeds may settle it, although the instances are too few to say who wins in general."""
+    won = defaultdict(list)
+    for label in study.problem_labels:
+        one, sizes = study.only(label), defaultdict(list)
+        for n in one.sizes:
+            winners = {contest_at(one, n, unit).winner for unit in deciding_units(one, n)}
+            sizes[winners.pop() if len(winners) == 1 else None].append(n)
+        for winner in filter(None, sizes):
+            won[winner].append(f"{label} at {phrases.sizes(sizes[winner], one.sizes)}")
+    wins = "; ".join(f"{winner} wins on {display.listing(places, MOST_NAMED)}" for winner, places in won.items())
+    return [f"Instance by instance, {wins}."] if won else []
 
 
 def _how_ranked(study: Study, unit: str) -> str:

@@ -1,7 +1,9 @@
 """Arguments that several commands share."""
 
 import os
+import re
 from collections import Counter
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -50,6 +52,10 @@ class Command(TyperCommand):
     """When an option is repeated the last counts, as scripts expect; a note tells whoever meant them to add up."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        known = {flag for option in self.get_params(ctx) for flag in (*option.opts, *option.secondary_opts)}
+        for flag in (arg.partition("=")[0] for arg in args if re.match(r"--\w", arg)):
+            if flag not in known and "--set" in known and not get_close_matches(flag, known, cutoff=0.8):
+                note(f"If {flag[2:]} is a solver's or a problem's parameter, write --set {flag[2:]}=VALUES.")
         for option, times in Counter(self.make_parser(ctx).parse_args(list(args))[2]).items():
             if times > 1 and not option.multiple:
                 hint = " To sweep several values, put commas between them." if option.metavar == "VALUES" else ""

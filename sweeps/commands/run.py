@@ -144,5 +144,6 @@ def _print_forecast(forecast: "Forecast", precision: float | None, format: str) 
 
 def _span(seconds: float) -> str:
     """A time in the largest unit of which it is at least two."""
+    seconds = max(seconds, 0.1)
     size, unit = next(((size, unit) for size, unit in TIME_UNITS if seconds >= 2 * size), (1, "s"))
     return f"{seconds / size:,.0f} {unit}" if seconds >= 10 * size else f"{seconds / size:.1f} {unit}"

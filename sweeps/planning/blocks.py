@@ -19,6 +19,7 @@ OF_PROBLEM = "problem."
 """Begins the key of a problem's parameter, wherever it stands beside a solver's."""
 PROBLEM_KEY, SAMPLE_KEY = "sweep.problem", "sweep.sample"
 """Keys in a folder's record of a block. The dot keeps them apart from any parameter of a user's solver."""
+FILE_PROBLEMS = {".tsp": "tsp", ".col": "colouring"}
 HILL_CLIMBING = ("hill-climbing", "hillclimbing", "hill-climber", "hill-climb", "hillclimb", "hc")
 CLIMBERS = {
     "steepest": "takes the best of all neighbours (the textbook hill climber)",
@@ -125,6 +126,8 @@ def find_built_in(reference: object, base: Path, place: str) -> Solver:
 
 
 def find_built_in_problem(reference: object, base: Path, place: str) -> ProblemDefinition:
+    if reader := FILE_PROBLEMS.get(Path(str(reference)).suffix.lower()):
+        raise BadInput(f"{place}: {reference} is an instance; write --problem {reader} --set file={reference}")
     return solvers.get_problem(_built_in_name(reference, solvers.PROBLEMS, "problem", place))
 
 

@@ -169,6 +169,9 @@ def plan_of(sweep: Sweep, grids: Sequence[Grid], precision: float | None) -> Pla
     notes = [skip_note(found.skips)] if found.skips else []
     notes += found.notes
     requests = found.requests()
+    sizes_asked = {n for grid in grids if "n" in grid.block.given for n in grid.instances.sizes}
+    if sizes_asked and sizes_asked.isdisjoint(c.n for c in requests):
+        notes.append("An instance file sets its own n, so the n that was given is not used.")
     named = {c for block, some in zip(blocks, members, strict=True) if not is_auto(block.given["seeds"]) for c in some}
     auto = frozenset(requests.keys() - named)
     kept = [k for k, some in enumerate(members) if some]

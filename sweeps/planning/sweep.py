@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from ... import solvers
 from ...solvers.parameters import Budget
 from ..errors import BadInput, suggest
 from .grammar import match_name, spelling
@@ -117,6 +118,9 @@ def _advice(word: str, folder: Path) -> str:
     """What was probably meant by a word that names no file."""
     if re.fullmatch(r"[\d.,]+n?", word):
         return "a list takes commas and no spaces: 8,10"
+    if match_name(word, [*solvers.NAMES, *solvers.PROBLEMS]):
+        flag = "--solver" if match_name(word, solvers.NAMES) else "--problem"
+        return f"write {flag} {word}, and put commas, not spaces, between several"
     if setting := re.fullmatch(r"\+*(?P<key>[\w.-]+)=(?P<values>.*)", word):
         key, values = setting["key"], setting["values"]
         if spelling(key) in SWEEP_KEYS:

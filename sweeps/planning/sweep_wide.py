@@ -36,7 +36,7 @@ def _given(sweep: Sweep, overrides: Overrides, key: Parameter) -> grammar.Given:
 
 
 def one_number(given: grammar.Given, key: Parameter, example: str) -> Any:
-    values = grammar.parse(given, key)
-    if len(values) > 1 or isinstance(values[0], PerQueen):
+    values = [] if "%" in str(given.raw) else grammar.parse(given, key)
+    if len(values) != 1 or isinstance(values[0], PerQueen):
         raise BadInput(f"{given.place}: give one number, such as {example}")
     return grammar.resolve(values[0], 1, key, given.place)

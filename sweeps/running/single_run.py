@@ -43,9 +43,9 @@ class SingleRun:
     """NaN if the run costed nothing."""
     seconds: float
     metrics: dict[str, float]
-    boards: NDArray[np.integer]
+    boards: NDArray[np.integer] = field(repr=False)
     """The final state, a candidate per row: a population, best first, or one candidate; none if it was killed."""
-    trace: NDArray[np.float64]
+    trace: NDArray[np.float64] = field(repr=False)
     """Rows of (iteration, evaluations, best_cost)."""
     solution: Candidate | None
     """The best candidate as a sweep stores it: only if the run is solved, or its problem has no target."""

@@ -20,7 +20,7 @@ Table = dict[str, Text]
 
 
 def tuned_text(blocks: Sequence[Block], folder: Path, bases: Sequence[Path]) -> str:
-    """Users' files are named relative to `folder`. `bases` are the folders that they were relative to."""
+    """The sweep is named after `folder`, and users' files are named relative to it, where they were to `bases`."""
     asked = [block.as_asked() for block in blocks]
     problems: dict[int, Table] = {}
     solvers: dict[int, Table] = {}
@@ -39,7 +39,7 @@ def tuned_text(blocks: Sequence[Block], folder: Path, bases: Sequence[Path]) -> 
         solvers[block.origins[0]] = {"name": _moved_code(block.reference, bases, folder)} | own
         problems[block.origins[1]] = {"name": _moved_code(block.problem_reference, bases, folder)} | of_problem
 
-    top: Table = {"name": "tuned"}
+    top: Table = {"name": folder.resolve().name}
     for key in SHARED_KEYS:
         values = [(block.origins, each.get(key)) for block, each in zip(blocks, asked, strict=True)]
         values = _settle(key, values, lambda origins: top)
@@ -94,7 +94,7 @@ def _lines(table: Table) -> list[str]:
 def _value(key: str, value: Text) -> str:
     if isinstance(value, list):
         return f"[{', '.join(_value(key, one) for one in value)}]"
-    return value if BARE.fullmatch(value) and key != LABEL else _quoted(value)
+    return value if BARE.fullmatch(value) and key not in (LABEL, "name") else _quoted(value)
 
 
 def _quoted(text: str) -> str:

@@ -11,6 +11,7 @@ from queensweep import analysis, sweeps
 from queensweep.analysis import display
 from queensweep.analysis.reports.findings.topics import findings
 from queensweep.analysis.text.verdict import verdict_lines
+from queensweep.solvers import Bits, Problem
 
 
 def run(tmp_path, solver, **sweep):
@@ -121,3 +122,35 @@ def test_negative_costs_are_ranked_with_their_difference():
     assert "a wins by best cost: within 1k evaluations it gets down to -31 on average, and b only to -20.5" in said(
         runs
     )
+
+
+def test_a_tie_over_instances_names_no_leader_but_says_who_wins_each():
+    rng, means = np.random.default_rng(0), {"costas": {"a": 100, "b": 1000}, "queens": {"a": 1000, "b": 100}}
+    parts = [
+        runs_of(geometric(rng, mean, 2000), solver=name, cap=10_000, problem=(problem, {}))
+        for problem in means
+        for name, mean in means[problem].items()
+    ]
+    text = " ".join(verdict_lines(analysis.Study(together(*parts))))
+    assert "a and b tie, with a mean rank of 1.50." in text
+    assert "a wins on costas at n = 8; b wins on queens at n = 8." in text
+
+
+def test_a_lucky_setting_with_few_runs_does_not_undo_its_solvers_win():
+    rng, traits = np.random.default_rng(0), {"most_evaluations": 10_000, "counts": "changes"}
+    runs = together(
+        runs_of(geometric(rng, 50, 5), cap=10_000, traits=traits, rate=1),
+        runs_of(geometric(rng, 100, 5000), cap=10_000, traits=traits, rate=2),
+        runs_of(geometric(rng, 200, 5000), cap=10_000, traits=traits, solver="b"),
+    )
+    assert analysis.rank(runs)["verdict"].tolist() == ["leader", "no clear difference", "no clear difference"]
+    assert "a (rate=2) wins by evaluations" in said(runs)
+
+
+def test_a_maximised_problem_that_kept_the_default_target_is_pointed_out(tmp_path):
+    def most_ones(n):
+        return Problem(Bits(n), lambda bits: -bits.sum())
+
+    text = said(run(tmp_path, "one-plus-one", problem=most_ones, n=30, seeds=5))
+    assert "passed the target before its first iteration" in text
+    assert "search.step" not in text

@@ -17,6 +17,10 @@ def imported(stderr):
     ("flags", "told"),
     [
         ("run --sedes 5", "--sedes"),
+        ("run --solver ga annealing", "put commas, not spaces"),
+        ("run --solver ga --population 50", "--set population="),
+        ("run --solver ga --precision 5%", "0.02 for 2%"),
+        ("solve --problem berlin52.tsp", "--problem tsp --set file=berlin52.tsp"),
         ("run studdy", "neither a file nor a preset"),
         ("run --solver steep", "did you mean 'steepest'"),
         ("run --set population=0", "out of range"),

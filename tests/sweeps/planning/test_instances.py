@@ -134,3 +134,12 @@ def test_a_label_is_no_part_of_a_configuration():
     (labelled,) = found.requests
     assert labelled.id == plain.id and labelled.traits.label == "up, up"
     assert found.notes == ["'up, up' and 'again' share a configuration, which takes the first label."]
+
+
+def test_an_n_that_a_file_overrules_draws_a_note(tmp_path):
+    (tmp_path / "four.tsp").write_text(
+        "DIMENSION: 4\nEDGE_WEIGHT_TYPE: EUC_2D\nNODE_COORD_SECTION\n1 0 0\n2 0 1\n3 1 1\n4 1 0"
+    )
+    sweep = {"solver": "ga", "problem": {"name": "tsp", "file": str(tmp_path / "four.tsp")}}
+    notes = [make_plan(as_sweep(sweep | sizes)).notes for sizes in ({}, {"n": 4}, {"n": "30,40"})]
+    assert notes == [[], [], ["An instance file sets its own n, so the n that was given is not used."]]

@@ -41,3 +41,10 @@ def test_the_command_summarises_several_parts_as_the_api_does(tmp_path, monkeypa
     summary = analysis.summarize(sweeps.load(tmp_path))
     assert summary["runs"].tolist() == [32, 16]
     assert queensweep("summary", tmp_path, "--format", "csv").stdout == analysis.format_summary(summary, "csv")
+
+
+def test_a_budget_may_be_a_keyword_and_a_folder_is_not_taken_for_runs(tmp_path):
+    runs = sweeps.run(solver="random-search", n=30, seeds=2, max_evaluations=50, out=tmp_path, progress=False)
+    assert runs["evaluations"].tolist() == [50, 50]
+    with pytest.raises(ValueError, match=r"sweeps\.load"):
+        analysis.rank(tmp_path)

@@ -1,6 +1,7 @@
 """Whole tunings of the real solvers."""
 
 import json
+import re
 import shutil
 import tomllib
 
@@ -39,7 +40,7 @@ def tune(sweep, out, **options):
 
 
 def winners(folder):
-    return tomllib.loads((folder / "tuned.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((folder / "tuned.toml").read_text(encoding="utf-8")) | {"name": ""}
 
 
 def findings(folder):
@@ -88,6 +89,7 @@ def test_the_file_of_winners_asks_for_the_same_configurations(tuned, tmp_path):
     again = sweeps.run(tuned / "tuned.toml", out=tmp_path, progress=False)
     ranking = analysis.rank(sweeps.load(tuned))
     assert set(again["config"]) == set(ranking[~ranking["label"].str.startswith("default")]["config"])
+    assert f'name = "{tuned.name}"' in (tuned / "tuned.toml").read_text()
     assert set(analysis.rank(again)["label"]) == {"tuned annealing", "tuned first-choice", "min-conflicts"}
 
 
@@ -137,7 +139,7 @@ def test_the_command_reports_what_it_found(tmp_path):
     )
     assert done.stdout.count("so keep it, or tune with more effort") == 2  # the default, 0.1, lies below the range
     assert "min_temperature at the lower end of 0.4..3:log" in done.stdout
-    assert "multiplies the ERT: min_temperature" in done.stdout
+    assert re.search(r"multiplies the ERT by at least \S+ for min_temperature", done.stdout)
     assert winners(tmp_path)["solver"][0].keys() == {"name", "label", "neighbourhood", "min_temperature"}
     figures = {path.stem for path in (tmp_path / "report" / "figures").iterdir()}
     assert {"gains", "search-parameters"} <= figures
@@ -162,7 +164,7 @@ def test_with_no_target_it_goes_by_cost_at_equal_evaluations(tmp_path):
     }
     runs = tune(sweep, tmp_path / "out")
     assert set(runs["max_evaluations"]) == set(runs["evaluations"]) == {1000}
-    assert "raises the mean best cost: " in findings(tmp_path / "out")["annealing"]
+    assert "raises the mean best cost by at least" in findings(tmp_path / "out")["annealing"]
     assert analysis.tuning_gains(read([tmp_path / "out"]).study)["gain_low"].item() > 0
     again = sweeps.run(tmp_path / "out" / "tuned.toml", out=tmp_path / "again", progress=False)
     assert set(again["config"]) < set(runs["config"])
