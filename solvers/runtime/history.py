@@ -24,6 +24,8 @@ from .seed_loop import FOREVER, RUNS, new_kernel_batch, run_seeds
 # A deadline of NaN is neither past nor to come. So the run does not time out, and its `work_left` is never renewed.
 WATCHED_RUN = np.dtype([(name, "float64" if name == "deadline" else kind) for name, kind in RUN_FIELDS], align=True)
 run_watched_seeds = native.kernel(FunctionType(run_seeds.__code__, run_seeds.__globals__ | {"RUN": WATCHED_RUN}))
+CELLS_AT_ONCE = 2**18
+"""Few enough to fit the processor's cache."""
 
 
 class History:
@@ -48,8 +50,18 @@ class History:
 def diversity(members: NDArray[np.integer]) -> float:
     """The share of positions at which two members differ, averaged over all pairs of members."""
     size, n = members.shape
-    _, counts = np.unique(members.astype(np.int64) * n + np.arange(n), return_counts=True)
-    return 1 - float(counts @ (counts - 1)) / (n * size * (size - 1))
+    blocks = np.array_split(members, min(n, members.size // CELLS_AT_ONCE + 1), axis=1)
+    alike = sum(int(counts @ (counts - 1)) for counts in map(_value_counts, blocks))
+    return 1 - alike / (n * size * (size - 1))
+
+
+def _value_counts(members: NDArray[np.integer]) -> NDArray[np.int64]:
+    """How many members have each value at each position, in any order."""
+    size, n = members.shape
+    if members.min() >= 0 and members.max() <= 1:  # bits need no sorting, which is most of the work
+        ones = members.sum(axis=0, dtype=np.int32)
+        return np.concatenate([ones, size - ones], dtype=np.int64)
+    return np.unique(members.astype(np.int64) * n + np.arange(n), return_counts=True)[1]
 
 
 def watch(bound: launch.BoundSearch, batch: Batch, instance: Instance, live: NDArray[np.int64]) -> BatchResult:

@@ -75,7 +75,7 @@ def timed_calls(folder):
         parameters = inspect.signature(function).parameters
         needed = {key for key, parameter in parameters.items() if parameter.default is parameter.empty}
         if "runs" in needed and needed <= {"runs", "traces"}:
-            calls[name] = partial(function, runs, *[traces] * ("traces" in parameters))
+            calls[name] = partial(function, runs, **({"traces": traces} if "traces" in parameters else {}))
     seconds = {}
     for name, call in calls.items():
         try:

@@ -28,7 +28,8 @@ class Cities:
         if self.coordinates is None:
             assert self.matrix is not None
             return self.matrix[i, j]
-        return np.where(i == j, 0.0, METRICS[self.kind](self.coordinates[i], self.coordinates[j]))
+        one, other = self.coordinates.take(i, axis=0), self.coordinates.take(j, axis=0)
+        return np.where(i == j, 0.0, METRICS[self.kind](one, other))
 
     def places(self) -> np.ndarray:
         """An (x, y) at which to draw each city. Cities that have only distances are placed by those."""
@@ -52,7 +53,8 @@ def geo_radians(coordinates: np.ndarray) -> np.ndarray:
 
 
 def _squared(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return ((a - b) ** 2).sum(axis=-1)
+    squares = (a - b) ** 2
+    return squares[..., 0] + squares[..., 1]
 
 
 def _rounded(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -31,8 +31,9 @@ def test_a_long_run_is_thinned_and_keeps_its_end():
         assert its["iteration"].iloc[-1] == 20_000
 
 
-def test_diversity_is_the_mean_share_of_differing_positions():
-    members = np.random.default_rng(0).integers(4, size=(7, 11))
+@pytest.mark.parametrize(("values", "n"), [(4, 11), (2, 11), (2, 100_000), (300, 100_000)])
+def test_diversity_is_the_mean_share_of_differing_positions(values, n):
+    members = np.random.default_rng(0).integers(values, size=(7, n))
     assert diversity(members) == pytest.approx(np.mean([one != other for one, other in combinations(members, 2)]))
 
 
