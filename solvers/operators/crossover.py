@@ -8,6 +8,8 @@ from .draws import below, segment
 
 CROSSOVERS = ("cut-fill", "merge", "pmx", "order", "cycle", "none")
 CUT_FILL, MERGE, PMX, ORDER, CYCLE, NONE = range(6)
+FEW_GENES = 24
+"""Up to this n, loops of a fixed length are quicker than vectors, whose results take a while to read back."""
 
 
 @kernel
@@ -58,6 +60,11 @@ def sieve(genes: Cells, n: int, unwanted: Cells, count: int, out: Cells, wanted:
     fill(wanted, n, 1)
     for index in range(count):
         wanted[unwanted[index]] = 0
+    _copy_wanted(genes, n, wanted, out)
+
+
+@kernel
+def _copy_wanted(genes: Cells, n: int, wanted: Cells, out: Cells) -> None:
     filled = 0
     for position in range(n):
         out[filled] = value = genes[position]
@@ -67,8 +74,14 @@ def sieve(genes: Cells, n: int, unwanted: Cells, count: int, out: Cells, wanted:
 @kernel
 def cut_fill(first: Cells, second: Cells, child: Cells, scratch: Cells, n: int, cut: int) -> None:
     """The first parent's genes left of the cut, then the missing values in the second parent's order."""
-    copy_block(first, child, n)
-    sieve(second, n, first, cut, child[cut:], scratch)
+    if n > FEW_GENES:
+        copy_block(first, child, n)
+        sieve(second, n, first, cut, child[cut:], scratch)
+        return
+    for position in range(n):
+        child[position] = value = first[position]
+        scratch[value] = position >= cut
+    _copy_wanted(second, n, scratch, child[cut:])
 
 
 @kernel

@@ -80,7 +80,7 @@ def test_worked_mutations(kind, mutant):
 
 @st.composite
 def matings(draw):
-    n = draw(st.integers(2, 12) | st.integers(60, 70))
+    n = draw(st.integers(2, 12) | st.integers(23, 26) | st.integers(60, 70))
     low = draw(st.integers(0, n - 2))
     return draw(st.permutations(range(n))), draw(st.permutations(range(n))), low, draw(st.integers(low + 1, n - 1))
 
