@@ -20,6 +20,8 @@ Integers of any width are read as int64. Indices are never negative.
 LANES = 64
 """How many cells the vector primitives read at once: one for each bit of a mask."""
 HALF_LANES = LANES // 2
+MIRRORED = 16
+"""How many cells `exchange_mirrored` takes from each end."""
 STACK_CELLS = 256
 
 
@@ -78,7 +80,7 @@ def count_bits(mask: int) -> int:
 
 def nth_bit(mask: int, k: int) -> int:
     """The position of set bit number k, from 0; LANES if there are too few. k is below LANES."""
-    positions = _lanes(mask)
+    positions = [lane for lane in range(min(LANES, (mask % 2**64).bit_length())) if mask >> lane & 1]
     return positions[k] if k < len(positions) else LANES
 
 
@@ -96,6 +98,18 @@ def copy_block(source: Cells, destination: Cells, count: int) -> None:
     """C's `memcpy`, for arrays that do not overlap. It beats a loop where `count` keeps changing."""
     for index in range(count):
         destination[index] = source[index]
+
+
+def exchange_mirrored(left: Cells, right: Cells) -> None:
+    """The first MIRRORED cells of each array go to the other, in reverse order. The two may overlap."""
+    pairs = [(left[lane], right[MIRRORED - 1 - lane]) for lane in range(MIRRORED)]
+    for lane, (from_left, from_right) in enumerate(pairs):
+        left[lane], right[MIRRORED - 1 - lane] = from_right, from_left
+
+
+def has_vector_sieve() -> bool:
+    """Whether the processor has the instructions for `sieve_by_vectors`."""
+    return False
 
 
 def sieve_by_vectors(genes: Cells, n: int, unwanted: Cells, count: int, out: Cells) -> bool:
@@ -116,16 +130,11 @@ def call_cost(function: int, candidate: Cells, n: int) -> float:
     return ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, ctypes.c_int64)(function)(candidate.array.ctypes.data, n)
 
 
-def least_sum(a: Cells, b: Cells, c: Cells, mask: int) -> int:
-    """The least a[i] + b[i] + c[i] over the lanes in `mask`; the greatest value of their unsigned type if none."""
-    return min((a[lane] + b[lane] + c[lane] for lane in _lanes(mask)), default=np.iinfo(a.dtype).max)
+def least_sum(a: Cells, b: Cells, c: Cells, count: int) -> int:
+    """The least a[i] + b[i] + c[i] for i below `count`. `count` is 1 to LANES, and LANES cells must exist."""
+    return min(a[lane] + b[lane] + c[lane] for lane in range(count))
 
 
-def sums_equal(a: Cells, b: Cells, c: Cells, mask: int, value: int) -> int:
-    """Those lanes of `mask` in which a[i] + b[i] + c[i] is `value`."""
-    equal = sum(1 << lane for lane in _lanes(mask) if a[lane] + b[lane] + c[lane] == value)
-    return ctypes.c_int64(equal).value
-
-
-def _lanes(mask: int) -> list[int]:
-    return [lane for lane in range(min(LANES, (mask % 2**64).bit_length())) if mask >> lane & 1]
+def sums_equal(a: Cells, b: Cells, c: Cells, count: int, value: int) -> int:
+    """A bit for each of those sums that is `value`."""
+    return ctypes.c_int64(sum(1 << lane for lane in range(count) if a[lane] + b[lane] + c[lane] == value)).value

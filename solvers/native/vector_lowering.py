@@ -8,10 +8,11 @@ from numba.core import cgutils, types
 
 from . import primitives, target
 from .lowering import BIT, INDEX, WORD, CellsType, call_llvm, lowers
-from .primitives import HALF_LANES, LANES
+from .primitives import HALF_LANES, LANES, MIRRORED
 
 FEW_LANES = 16
 """The length of the shortest vectors. On a small board, short ones are much quicker than those of LANES cells."""
+SIEVE_FEATURE = "avx512vbmi2"
 BYTES: Any = ir.VectorType(ir.IntType(8), LANES)
 WORDS: Any = ir.VectorType(WORD, LANES)
 MASK: Any = ir.VectorType(BIT, LANES)
@@ -25,6 +26,11 @@ def everywhere(builder: Any, value: Any, vector: Any) -> Any:
     """A vector of this type with the value in every lane."""
     first = builder.insert_element(vector(None), builder.trunc(value, vector.element), INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(INDEX, vector.count)(None))
+
+
+def lowest_bits(builder: Any, word: Any, count: Any) -> Any:
+    """The word with all but 1 to LANES of its bits cleared."""
+    return builder.and_(word, builder.lshr(WORD(-1), builder.sub(WORD(LANES), count)))
 
 
 def first_lanes(builder: Any, count: Any) -> Any:
@@ -55,7 +61,7 @@ def resized(builder: Any, lanes: Any, cell: Any) -> Any:
 def nonzero_mask(context: Any, builder: Any, signature: Any, cells: Any, count: Any) -> Any:
     lanes = load_vector(builder, cells, LANES)
     mask = builder.bitcast(builder.icmp_unsigned("!=", lanes, lanes.type(None)), WORD)
-    return builder.and_(mask, builder.lshr(WORD(-1), builder.sub(WORD(LANES), count)))
+    return lowest_bits(builder, mask, count)
 
 
 @lowers(primitives.copy_block, lambda source, destination, count: types.none, CellsType, CellsType, types.Integer)
@@ -79,6 +85,21 @@ def copy_block(context: Any, builder: Any, signature: Any, source: Any, destinat
     return context.get_dummy_value()
 
 
+@lowers(primitives.exchange_mirrored, lambda left, right: types.none, CellsType, CellsType)
+def exchange_mirrored(context: Any, builder: Any, signature: Any, left: Any, right: Any) -> Any:
+    backwards = ir.VectorType(INDEX, MIRRORED)([*reversed(range(MIRRORED))])
+    loaded = [load_vector(builder, cells, MIRRORED) for cells in (left, right)]
+    for lanes, cells in zip(loaded, (right, left), strict=True):
+        mirrored = builder.shuffle_vector(lanes, lanes, backwards)
+        builder.store(mirrored, builder.bitcast(cells, lanes.type.as_pointer()), align=1)
+    return context.get_dummy_value()
+
+
+@lowers(primitives.has_vector_sieve, lambda: types.boolean)
+def has_vector_sieve(context: Any, builder: Any, signature: Any) -> Any:
+    return BIT(target.has_feature(SIEVE_FEATURE))
+
+
 @lowers(
     primitives.sieve_by_vectors,
     lambda genes, n, unwanted, count, out: types.boolean,
@@ -88,7 +109,7 @@ def copy_block(context: Any, builder: Any, signature: Any, source: Any, destinat
 def sieve_by_vectors(
     context: Any, builder: Any, signature: Any, genes: Any, n: Any, unwanted: Any, count: Any, out: Any
 ) -> Any:
-    if not target.has_feature("avx512vbmi2"):
+    if not target.has_feature(SIEVE_FEATURE):
         return BIT(0)
     fits = builder.icmp_signed("<=", n, WORD(LANES))
     with builder.if_then(fits):
@@ -124,41 +145,42 @@ def diagonal_pairs(context: Any, builder: Any, signature: Any, cells: Any, count
     return builder.zext(call_llvm(builder, f"vector.reduce.add.v{HALF_LANES}i32", INDEX, counts), WORD)
 
 
-def on_sums(
-    builder: Any, arrays: Sequence[Any], mask: Any, emit: Callable[[Any, Any], Any], lanes: int = FEW_LANES
-) -> Any:
-    """What `emit` makes of the three arrays' sums and the mask, as the shortest vectors that the mask allows."""
+def on_sums(builder: Any, arrays: Sequence[Any], count: Any, emit: Callable[[Any], Any], lanes: int = FEW_LANES) -> Any:
+    """What `emit` makes of the three arrays' sums, as the shortest vector that holds `count` of them."""
 
     def emitted() -> Any:
         a, b, c = (load_vector(builder, cells, lanes) for cells in arrays)
-        chosen = builder.bitcast(builder.trunc(mask, ir.IntType(lanes)), ir.VectorType(BIT, lanes))
-        return builder.zext(emit(builder.add(builder.add(a, b), c), chosen), WORD)
+        return builder.zext(emit(builder.add(builder.add(a, b), c)), WORD)
 
     if lanes == LANES:
         return emitted()
     result = cgutils.alloca_once(builder, WORD)
-    with builder.if_else(builder.icmp_unsigned("<", mask, WORD(1 << lanes))) as (fits, longer):
+    with builder.if_else(builder.icmp_unsigned("<=", count, WORD(lanes))) as (fits, longer):
         with fits:
             builder.store(emitted(), result)
         with longer:
-            builder.store(on_sums(builder, arrays, mask, emit, 2 * lanes), result)
+            builder.store(on_sums(builder, arrays, count, emit, 2 * lanes), result)
     return builder.load(result)
 
 
-@lowers(primitives.least_sum, lambda a, b, c, mask: types.int64, *[CellsType] * 3, types.Integer)
-def least_sum(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any) -> Any:
-    def least(sums: Any, chosen: Any) -> Any:
-        cell, lanes = sums.type.element, sums.type.count
-        kept = builder.select(chosen, sums, sums.type([-1] * lanes))
-        return call_llvm(builder, f"vector.reduce.umin.v{lanes}{cell}", cell, kept)
+@lowers(primitives.least_sum, lambda a, b, c, count: types.int64, *[CellsType] * 3, types.Integer)
+def least_sum(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, count: Any) -> Any:
+    """The lanes past `count` are filled with ones by a shift. Without AVX-512, LLVM builds a mask lane by lane."""
 
-    return on_sums(builder, (a, b, c), mask, least)
+    def least(sums: Any) -> Any:
+        vector = sums.type
+        cell, lanes = vector.element, vector.count
+        remaining = builder.sub(everywhere(builder, count, vector), vector([*range(1, lanes + 1)]))
+        beyond = builder.ashr(remaining, vector([cell.width - 1] * lanes))
+        return call_llvm(builder, f"vector.reduce.umin.v{lanes}{cell}", cell, builder.or_(sums, beyond))
+
+    return on_sums(builder, (a, b, c), count, least)
 
 
-@lowers(primitives.sums_equal, lambda a, b, c, mask, value: types.int64, *[CellsType] * 3, *[types.Integer] * 2)
-def sums_equal(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, mask: Any, value: Any) -> Any:
-    def equal(sums: Any, chosen: Any) -> Any:
+@lowers(primitives.sums_equal, lambda a, b, c, count, value: types.int64, *[CellsType] * 3, *[types.Integer] * 2)
+def sums_equal(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, count: Any, value: Any) -> Any:
+    def equal(sums: Any) -> Any:
         matching = builder.icmp_unsigned("==", sums, everywhere(builder, value, sums.type))
-        return builder.bitcast(builder.and_(matching, chosen), ir.IntType(sums.type.count))
+        return builder.bitcast(matching, ir.IntType(sums.type.count))
 
-    return on_sums(builder, (a, b, c), mask, equal)
+    return lowest_bits(builder, on_sums(builder, (a, b, c), count, equal), count)

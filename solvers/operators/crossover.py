@@ -1,7 +1,7 @@
 """Crossovers of two permutations. Each makes one child, and is given its cuts. A segment includes both its ends."""
 
 from ..native import Cells, kernel
-from ..native.primitives import copy_block, select, sieve_by_vectors
+from ..native.primitives import copy_block, has_vector_sieve, select, sieve_by_vectors
 from ..runtime.run import Run
 from .cells import copy, fill, same
 from .draws import below, segment
@@ -9,7 +9,7 @@ from .draws import below, segment
 CROSSOVERS = ("cut-fill", "merge", "pmx", "order", "cycle", "none")
 CUT_FILL, MERGE, PMX, ORDER, CYCLE, NONE = range(6)
 FEW_GENES = 24
-"""Up to this n, loops of a fixed length are quicker than vectors, whose results take a while to read back."""
+"""Up to this n, loops of a fixed length are quicker than a vector sieve, whose results take a while to read back."""
 
 
 @kernel
@@ -74,7 +74,7 @@ def _copy_wanted(genes: Cells, n: int, wanted: Cells, out: Cells) -> None:
 @kernel
 def cut_fill(first: Cells, second: Cells, child: Cells, scratch: Cells, n: int, cut: int) -> None:
     """The first parent's genes left of the cut, then the missing values in the second parent's order."""
-    if n > FEW_GENES:
+    if n > FEW_GENES or not has_vector_sieve():
         copy_block(first, child, n)
         sieve(second, n, first, cut, child[cut:], scratch)
         return

@@ -1,6 +1,7 @@
 """Mutations of a permutation, in place, between two positions; a segment includes both its ends."""
 
 from ..native import Cells, kernel
+from ..native.primitives import MIRRORED, exchange_mirrored
 from ..runtime.run import Run
 from .draws import shuffle
 
@@ -36,5 +37,8 @@ def insert(genes: Cells, low: int, high: int) -> None:
 
 @kernel
 def invert(genes: Cells, low: int, high: int) -> None:
+    while high + 1 - low >= MIRRORED:
+        exchange_mirrored(genes[low:], genes[high + 1 - MIRRORED :])
+        low, high = low + MIRRORED, high - MIRRORED
     for offset in range((high + 1 - low) >> 1):
         exchange(genes, low + offset, high - offset)

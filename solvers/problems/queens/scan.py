@@ -14,8 +14,6 @@ from ...operators.draws import below
 from ...runtime.run import Run
 from .board import Board, attackers, move
 
-ALL_LANES = -1
-
 
 class Ties(NamedTuple):
     """A set of columns, in blocks of LANES."""
@@ -23,7 +21,7 @@ class Ties(NamedTuple):
     last: int
     """The number of the last block, the only one that may overhang the board."""
     last_lanes: int
-    """The mask of its lanes that are on the board."""
+    """How many of its lanes are on the board."""
     masks: Cells
     """For each block, a bit for each of its columns that is in the set."""
     before: Cells
@@ -32,7 +30,7 @@ class Ties(NamedTuple):
 
 def new_ties(n: int) -> Ties:
     last, lane = divmod(n - 1, LANES)
-    return Ties(last, ALL_LANES if lane == LANES - 1 else (2 << lane) - 1, *np.zeros((2, last + 1), np.int64))
+    return Ties(last, lane + 1, *np.zeros((2, last + 1), np.int64))
 
 
 @kernel
@@ -47,7 +45,7 @@ def fewest_attacks(board: Board, ties: Ties, row: int) -> int:
     fewest = least_sum(columns, rising, falling, ties.last_lanes)
     for block in range(ties.last):
         columns, rising, falling = _lines(board, row, block)
-        fewest = min(fewest, least_sum(columns, rising, falling, ALL_LANES))
+        fewest = min(fewest, least_sum(columns, rising, falling, LANES))
     return fewest
 
 
@@ -62,7 +60,7 @@ def gather_ties(board: Board, ties: Ties, row: int, attacks: int) -> int:
     count = 0
     for block in range(ties.last):
         columns, rising, falling = _lines(board, row, block)
-        mask = sums_equal(columns, rising, falling, ALL_LANES, attacks)
+        mask = sums_equal(columns, rising, falling, LANES, attacks)
         ties.masks[block], ties.before[block] = mask, count
         count += count_bits(mask)
     ties.before[ties.last], ties.masks[ties.last] = count, last_mask

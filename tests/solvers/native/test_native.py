@@ -26,8 +26,8 @@ EXAMPLE = Path(__file__).parents[3] / "examples" / "compiled_solver.py"
 
 @native.kernel
 def use_primitives(a, b, c, mask, k, out):
-    out[0] = primitives.least_sum(a, b, c, mask)
-    out[1] = primitives.sums_equal(a, b, c, mask, k)
+    out[0] = primitives.least_sum(a, b, c, 1 + (mask & 63))
+    out[1] = primitives.sums_equal(a, b, c, 1 + (mask & 63), k)
     out[2] = primitives.count_bits(mask)
     out[3] = primitives.nth_bit(mask, k)
     out[4] = primitives.select(primitives.rarely(k > 9), mask, k)

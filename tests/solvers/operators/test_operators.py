@@ -1,6 +1,7 @@
 """The compiled GA operators: worked examples, properties, and the textbook versions."""
 
 from collections import Counter
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy.stats import chisquare
 from queensweep.solvers import native
 from queensweep.solvers.native.primitives import blank
 from queensweep.solvers.operators.crossover import CROSSOVERS, cross
-from queensweep.solvers.operators.mutation import MUTATIONS, mutate
+from queensweep.solvers.operators.mutation import MUTATIONS, invert, mutate
 from queensweep.solvers.runtime.seed_loop import RUN
 from queensweep.solvers.runtime.stream import seed_stream
 
@@ -116,6 +117,15 @@ def test_a_mutation_rearranges_only_its_segment(kind, mating, seed):
         expected = np.array(genes)
         twin.mutate(twin.MUTATIONS.index(kind), expected, low, high)
         assert mutant == expected.tolist()
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int32])
+@pytest.mark.parametrize("call", [partial(native.call, invert), invert], ids=["compiled", "plain"])
+def test_a_segment_of_any_length_is_reversed(call, dtype):
+    for high in range(3, 80):
+        genes = np.arange(100, dtype=dtype)
+        call(genes, 3, high)
+        assert genes.tolist() == [0, 1, 2, *range(high, 2, -1), *range(high + 1, 100)]
 
 
 def assert_drawn_from(sample, equally_likely):
