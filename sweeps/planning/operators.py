@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ... import solvers
 from ...solvers import Parameter, Solver
+from ...solvers.parameters import Value
+from ...solvers.problems.user_operator import ARGUMENTS
 from . import grammar
 from .blocks import Block
 from .grammar import Given
@@ -72,3 +75,9 @@ def entries(given: Given, parameter: Parameter) -> Iterator[Any]:
         return
     for entry in listed:
         yield from [entry] if callable(entry) else grammar.items(Given([entry], given.place), parameter)
+
+
+def operators_in(solver: str, params: Mapping[str, Value]) -> list[str]:
+    """The users' operators in a stored configuration, each as `role=value`."""
+    roles = ARGUMENTS if solver in solvers.NAMES else ()
+    return [f"{role}={params[role]}" for role in roles if "@" in str(params.get(role))]

@@ -18,7 +18,7 @@ from ...solvers.problems.user_cost import is_jitted
 from ...solvers.problems.user_operator import ARGUMENTS
 from ..errors import BadInput
 from ..planning.grammar import Given
-from ..planning.operators import OperatorLoader, OwnOperator, entries, is_own
+from ..planning.operators import OperatorLoader, OwnOperator, entries, is_own, operators_in
 from .freezing.program import Program
 from .freezing.signature import Description, SolverDescription, describe_compiled, name_of, place_of
 from .freezing.snapshot import clash
@@ -121,12 +121,6 @@ def _with_choices(parameters: Sequence[Parameter], operators: Sequence[OwnOperat
     return tuple(
         replace(p, choices=p.choices + tuple(one.value for one in operators if one.role == p.name)) for p in parameters
     )
-
-
-def operators_in(solver: str, params: Mapping[str, Value]) -> list[str]:
-    """The users' operators in a stored configuration, each as `role=value`."""
-    roles = ARGUMENTS if solver in solvers.NAMES else ()
-    return [f"{role}={params[role]}" for role in roles if "@" in str(params.get(role))]
 
 
 def operators_lacking(solver: Solver, params: Mapping[str, Value]) -> list[str]:

@@ -2,13 +2,14 @@
 
 import operator
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from ...solvers.parameters import Parameter
 from ..errors import BadInput, suggest
 from ..planning import grammar
+from ..planning.operators import operators_in
 from ..planning.plan import Configuration
 from ..store.identity import problem_values
 
@@ -61,7 +62,9 @@ def failing(condition: Condition, configurations: Sequence[Configuration], place
         raise BadInput(f"{place}: both have a parameter {key!r}; write {c.solver}.{key} or {c.problem}.{key}")
 
     found = {c: _comparable(row[key]) for c, row in rows.items() if key in row}
-    parameter, values = _parsed(condition, key, found, place)
+    exact = set(found.values())
+    spellings = {c: _spellings(c, key, value, exact) for c, value in found.items()}
+    parameter, values = _parsed(condition, key, spellings.values(), place)
     sizes = {c.n for c in found}
     wanted = {n: {_comparable(grammar.resolve(value, n, parameter, place)) for value in values} for n in sizes}
 
@@ -70,17 +73,15 @@ def failing(condition: Condition, configurations: Sequence[Configuration], place
             return condition.sign == "!="
         if condition.sign in ORDERS:  # `none` is no limit, so it is larger than any number
             return ORDERS[condition.sign](float("inf") if found[c] is None else found[c], *wanted[c.n])
-        is_listed = not wanted[c.n].isdisjoint(_spellings(c, key, found[c]))
+        is_listed = not wanted[c.n].isdisjoint(spellings[c])
         return not is_listed if condition.sign == "!=" else is_listed
 
     return {c for c in rows if not passes(c)}
 
 
-def _parsed(
-    condition: Condition, key: str, found: Mapping[Configuration, Any], place: str
-) -> tuple[Parameter, list[Any]]:
+def _parsed(condition: Condition, key: str, spellings: Iterable[list[Any]], place: str) -> tuple[Parameter, list[Any]]:
     """The condition's values, read as the kind of value that the configurations have for this key."""
-    seen = dict.fromkeys(each for c, value in found.items() for each in _spellings(c, key, value) if each is not None)
+    seen = dict.fromkeys(each for some in spellings for each in some if each is not None)
     kind = next((kind for kind in (str, bool, float) if any(isinstance(value, kind) for value in seen)), None)
     kind = kind or (str if key == "file" else int)  # every configuration may have none
     choices = tuple(map(str, seen)) if kind is str else ()
@@ -111,8 +112,14 @@ def _fields(c: Configuration) -> Fields:
     return identity | {"solver": c.solver, "version": c.version, "n": c.n} | problem_values(c) | c.values
 
 
-def _spellings(c: Configuration, key: str, value: Any) -> list[Any]:
-    """An instance file may be named without its suffixes: `berlin52` for berlin52.tsp.gz."""
+def _spellings(c: Configuration, key: str, value: Any, exact: set[Any]) -> list[Any]:
+    """An instance file may be named without its suffixes: `berlin52` for berlin52.tsp.gz.
+
+    A user's operator may be named without its version, unless that name is the `exact` value of another configuration.
+    """
+    if f"{key}={value}" in operators_in(c.solver, c.values):
+        name = value.partition("@")[0]
+        return [value] if name in exact else [name, value]
     if key == "file" and value == c.traits.instance_name:
         return [PurePath(value.removesuffix(".gz")).stem, value]
     return [value]

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from ... import solvers
 from ...solvers import Solver
 from ...solvers.contract import STOP, UNSEEDED, new_live
+from ..planning.operators import operators_in
 from ..planning.plan import Configuration
 from ..planning.seeds import Seeds
-from ..plugins.operators import operators_in, operators_lacking
+from ..plugins.operators import operators_lacking
 from ..store import schema
 from ..store.run_hashes import run_hashes
 from .batches import Outcome, ScheduledBatch, execute, own_or_none

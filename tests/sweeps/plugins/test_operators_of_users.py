@@ -54,6 +54,20 @@ def test_a_sweep_file_names_one_beside_built_in_ones_and_an_edit_makes_a_new_ver
     assert own not in set(sweeps.run(file, out=out, **QUIETLY)["crossover"])
 
 
+def test_a_filter_needs_no_version_unless_a_built_in_one_has_the_same_name(write, tmp_path):
+    write("ops.py", OPERATORS)
+    write("more.py", "def left(first, second, rng):\n    return first\n")
+    file, out = write("sweep.toml", SWEEP.replace('"ops.py', '"more.py:left", "ops.py')), tmp_path / "out"
+    _, left, own = sorted(set(sweeps.run(file, out=out, **QUIETLY)["crossover"]), key=lambda name: ("@" in name, name))
+
+    def kept(where):
+        return set(sweeps.load(out, where=where)["crossover"])
+
+    assert kept("crossover=left") == kept(f"crossover={left}") == {left}
+    assert kept("crossover!=left") == {"uniform", own}
+    assert kept("crossover=uniform") == {"uniform"}
+
+
 def test_function_objects_on_a_users_problem_give_the_run_that_solve_does(tmp_path):
     def problem(n):
         from queensweep.solvers import Bits, Problem
