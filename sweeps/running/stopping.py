@@ -104,17 +104,26 @@ def in_time(outlook: Outlook) -> Outlook:
 
 
 def in_doubt(prospects: Mapping[Configuration, Outlook]) -> dict[Configuration, Outlook]:
-    """Those that might have the least ERT on their instance, where more than one might; in time, where that decides."""
+    """Those that might have the least ERT on their instance, where more than one might.
+
+    A report ranks different solvers by time as well, so their prospects are those in time if that leaves any doubt.
+    """
     by_instance: dict[InstanceKey, dict[Configuration, Outlook]] = defaultdict(dict)
     for c, outlook in prospects.items():
         by_instance[c.instance_key][c] = outlook
     found = {}
     for rivals in by_instance.values():
-        if len(set(map(_kind_of_effort, rivals))) > 1:
-            rivals = {c: in_time(outlook) for c, outlook in rivals.items()}
-        intervals = {c: (outlook.estimate.low[0], outlook.estimate.high[0]) for c, outlook in rivals.items()}
-        found |= {c: rivals[c] for c in contenders(intervals)}
+        kinds = set(map(_kind_of_effort, rivals))
+        if len(kinds) == 1:
+            found |= _contending(rivals)
+        if len(kinds) > 1 or len({c.solver for c in rivals}) > 1:
+            found |= _contending({c: in_time(outlook) for c, outlook in rivals.items()})
     return found
+
+
+def _contending(rivals: Mapping[Configuration, Outlook]) -> dict[Configuration, Outlook]:
+    intervals = {c: (outlook.estimate.low[0], outlook.estimate.high[0]) for c, outlook in rivals.items()}
+    return {c: rivals[c] for c in contenders(intervals)}
 
 
 def _kind_of_effort(c: Configuration) -> tuple[str, bool]:

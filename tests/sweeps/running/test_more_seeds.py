@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from queensweep import analysis, sweeps
 from queensweep.analysis.data.totals import Totals
 from queensweep.analysis.statistics.estimates import ert_interval
-from queensweep.sweeps.planning.plan import make_plan
+from queensweep.solvers.contract import Traits
+from queensweep.sweeps.planning.plan import Configuration, make_plan
 from queensweep.sweeps.reading.rerun import rerun_commands
 from queensweep.sweeps.running import stopping
 from queensweep.sweeps.running.dry_run import forecast
@@ -61,6 +62,19 @@ def test_what_is_shared_out_never_passes_a_limit(cases, seconds, runs):
     assert sum((2**k - 1) * case[0] for k, case in zip(due, cases, strict=True)) <= seconds + 1e-9
     assert sum((2**k - 1) * 100 for k in due) <= runs
     assert all(100 * 2**k <= 204_800 for k in due)
+
+
+@pytest.mark.parametrize(("rival", "goes_on"), [("min-conflicts", True), ("row-climb", False)])
+def test_seeds_go_on_while_two_solvers_that_count_alike_are_too_brief_to_rank_by_time(rival, goes_on):
+    def brief(solver, evaluations, seconds):
+        configuration = Configuration(solver, "1", 12, f'{{"k": {evaluations}}}', traits=Traits(counts="squares"))
+        totals = Totals.of(np.full(400, evaluations), np.ones(400, bool), 2 * evaluations)
+        return configuration, outlooks([Standing(totals, seconds)])[0]
+
+    prospects = dict([brief("row-climb", 4000, 0.0032), brief(rival, 400, 0.002)])
+    assert share_out(list(prospects.values()), stopping.UNLIMITED) == [0, 0]
+    due = share_out(list((prospects | stopping.in_doubt(prospects)).values()), stopping.UNLIMITED)
+    assert [count > 0 for count in due] == [goes_on, goes_on]
 
 
 def test_seeds_double_until_they_suffice_and_no_further(tmp_path):
