@@ -74,7 +74,7 @@ class UserCost:
         argument = self._argument
         holders = sys.getrefcount(argument)
         try:
-            cost = float(as_cost(self._cost(argument)))
+            cost = float(_finite_number(self._cost(argument)))
         except BaseException as error:  # nothing can be raised through the kernel
             self._error = error
             return math.nan
@@ -86,6 +86,11 @@ class UserCost:
 
 def as_cost(returned: Any) -> float:
     """What a cost function returned, as a plain int or float. Raises if it is no finite number."""
+    cost = _finite_number(returned)
+    return int(cost) if isinstance(cost, (int, np.integer)) else float(cost)
+
+
+def _finite_number(returned: Any) -> Any:
     cost = returned
     if type(cost) not in _USUAL_TYPES:
         cost = cost.item() if getattr(cost, "shape", None) == () else cost
@@ -94,7 +99,7 @@ def as_cost(returned: Any) -> float:
             raise TypeError(f"the cost function returned {returned!r:.60}, of type {kind}, which is no number")
     if not math.isfinite(cost):
         raise ValueError(f"the cost function returned {cost}, but a cost must be a finite number")
-    return int(cost) if isinstance(cost, (int, np.integer)) else float(cost)
+    return cost
 
 
 def is_jitted(function: object) -> bool:

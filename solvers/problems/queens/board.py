@@ -37,7 +37,8 @@ def highest_cost(n: int) -> int:
 
 def new_board(n: int) -> Board:
     lines = np.zeros(5 * n + LANES, narrowest(n))  # a scan reads LANES cells at once, even from the last count
-    return Board(n, np.zeros(n, lines.dtype), lines[:n], lines[n : 3 * n], lines[3 * n : 5 * n], lines)
+    queens = np.zeros(n + LANES, lines.dtype)[:n]  # `diagonal_pairs` reads past the last queen
+    return Board(n, queens, lines[:n], lines[n : 3 * n], lines[3 * n : 5 * n], lines)
 
 
 @kernel

@@ -8,7 +8,7 @@ from ...operators.population import Population
 from ...operators.walk import Walk
 from ..landscape import BuiltInLandscape
 from . import board
-from .definition import cost_member, problem
+from .definition import cost_unmoving, problem
 from .steepest_scan import new_row_scanner
 
 
@@ -24,7 +24,11 @@ class BoardLandscape(BuiltInLandscape):
         return None
 
     def new_population(self, size: int, spare_slots: int = 0) -> Population:
-        return super().new_population(size, spare_slots)._replace(cost=cost_member)
+        return super().new_population(size, spare_slots)._replace(cost=cost_unmoving)
+
+    def new_walk(self, moving: bool = True) -> Walk:
+        walk = super().new_walk(moving)
+        return walk if moving else walk._replace(cost=cost_unmoving)
 
     def new_scanner(self, walk: Walk) -> Scanner:
         return new_row_scanner(self.n)

@@ -19,8 +19,8 @@ def cost_permuted(run: Run, board: Board, queens: Cells) -> int:
 
 
 @kernel
-def cost_member(run: Run, board: Board, queens: Cells) -> int:
-    """A population's member makes no moves, so the counts on the board need not be kept."""
+def cost_unmoving(run: Run, board: Board, queens: Cells) -> int:
+    """For a candidate that makes no moves, such as a population's member, the board's counts need not be kept."""
     return diagonal_pairs(queens, board.n) if board.n <= HALF_LANES else permutation_cost(board, queens)
 
 
