@@ -29,7 +29,7 @@ def everywhere(builder: Any, value: Any, vector: Any) -> Any:
 
 
 def lowest_bits(builder: Any, word: Any, count: Any) -> Any:
-    """The word with all but 1 to LANES of its bits cleared."""
+    """The lowest `count` bits of the word. `count` is 1 to LANES."""
     return builder.and_(word, builder.lshr(WORD(-1), builder.sub(WORD(LANES), count)))
 
 
@@ -165,7 +165,10 @@ def on_sums(builder: Any, arrays: Sequence[Any], count: Any, emit: Callable[[Any
 
 @lowers(primitives.least_sum, lambda a, b, c, count: types.int64, *[CellsType] * 3, types.Integer)
 def least_sum(context: Any, builder: Any, signature: Any, a: Any, b: Any, c: Any, count: Any) -> Any:
-    """The lanes past `count` are filled with ones by a shift. Without AVX-512, LLVM builds a mask lane by lane."""
+    """The lanes past `count` get the greatest value, so that they are never the least.
+
+    A shift marks them, and not a mask, because without AVX-512 LLVM would build the mask one lane at a time.
+    """
 
     def least(sums: Any) -> Any:
         vector = sums.type

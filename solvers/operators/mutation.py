@@ -37,6 +37,7 @@ def insert(genes: Cells, low: int, high: int) -> None:
 
 @kernel
 def invert(genes: Cells, low: int, high: int) -> None:
+    """LLVM puts no vectors in a loop that runs both ways through one array, so blocks are exchanged first."""
     while high + 1 - low >= MIRRORED:
         exchange_mirrored(genes[low:], genes[high + 1 - MIRRORED :])
         low, high = low + MIRRORED, high - MIRRORED

@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import partial
 from itertools import permutations, product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from scipy.stats import chisquare
 
 from queensweep.solvers import native
 from queensweep.solvers.native.primitives import blank
+from queensweep.solvers.operators import crossover
 from queensweep.solvers.operators.crossover import CROSSOVERS, cross
 from queensweep.solvers.operators.mutation import MUTATIONS, invert, mutate
 from queensweep.solvers.runtime.seed_loop import RUN
@@ -104,6 +106,16 @@ def test_crossovers_are_the_textbook_ones(types, mating):
     assert child_of("pmx", first, second, (low, high), 0, *types) == twin.pmx(*parents, low, high).tolist()
     assert child_of("order", first, second, (low, high), 0, *types) == twin.order(*parents, low, high).tolist()
     assert child_of("cycle", first, second) == twin.cycle(*parents).tolist()
+
+
+@given(matings())
+def test_cut_fills_own_loops_for_few_genes_are_right_too(mating):
+    first, second, _, cut = mating
+    parents, n = np.array([first, second]), len(first)
+    child, scratch = np.zeros((2, 4 * n), np.int64)
+    with patch.object(crossover, "has_vector_sieve", lambda: True):
+        crossover.cut_fill(*parents, child, scratch, n, cut)
+    assert child[:n].tolist() == twin.cut_fill(*parents, cut).tolist()
 
 
 @pytest.mark.parametrize("kind", MUTATIONS)
